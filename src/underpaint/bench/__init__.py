@@ -1,0 +1,1 @@
+"""Measuring speed and memory, for `underpaint bench`."""

@@ -1,0 +1,85 @@
+"""What is measured. Each suite yields rows of (what, figure) as it goes."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+
+from underpaint.bench.timing import command, scene, seconds, write_pan
+from underpaint.media.saving import write_picture
+from underpaint.runtime.engine import convolution, core
+from underpaint.stylizer import Stylizer
+
+Rows = Iterator[tuple[str, str]]
+
+ROUNDS = 5
+
+
+def machine() -> Rows:
+    yield "processor", core().get_property("CPU", "FULL_DEVICE_NAME").strip()
+    for exact in (True, False):
+        call, operations, precision = convolution(exact)
+        name = f"convolution rate, {precision}" + ("" if exact else " (used for painting)")
+        yield name, f"{operations / seconds(call, 9) / 1e9:.0f} GFLOP/s"
+
+
+def arrays(baseline: Callable[[], object] | None) -> Rows:
+    """In alternating rounds, so that a busy moment on the machine slows every side of a ratio."""
+    stylizer, small, large = Stylizer(scene(512, 512, 1)), scene(512, 512), scene(1920, 1080)
+    rounds = [
+        (
+            seconds(lambda: stylizer.paint(small), 30, warm_up=5),
+            seconds(lambda: stylizer.paint(large), 5, warm_up=5),
+            seconds(baseline, 1, warm_up=0) if baseline else 0,
+        )
+        for _ in range(ROUNDS)
+    ]
+    ours, wide, theirs = (sorted(times)[ROUNDS // 2] for times in zip(*rounds, strict=True))
+    yield "512x512, array to array", f"{ours * 1e3:.1f} ms"
+    yield "1920x1080, array to array", f"{wide * 1e3:.1f} ms, {wide / ours:.1f}x the 512x512 time"
+    figure = f"{theirs * 1e3:.0f} ms, {theirs / ours:.0f}x ours"
+    yield "512x512, the paper's SCTNet", figure if baseline else "needs the train extra"
+
+
+def commands(folder: Path, large: bool) -> Rows:
+    """Whole commands, file to file."""
+    style = folder / "style.jpg"
+    write_picture(scene(800, 600, 1), style)
+
+    def stylize(source: Path, *options: str, runs: int = 1) -> tuple[float, float]:
+        output = ["-o", source.with_stem("out"), "--overwrite"]
+        return command("stylize", source, "--style", style, *output, *options, runs=runs)
+
+    def picture(width: int, height: int, stroke: str, runs: int) -> tuple[str, str]:
+        write_picture(scene(width, height), source := folder / "photo.jpg")
+        (time, peak), size = stylize(source, "--stroke", stroke, runs=runs), width * height / 1e6
+        return f"command, {size:.0f} MP JPEG, stroke {stroke}", f"{time:.2f} s, {peak:.0f} MB"
+
+    def video(width: int, height: int, count: int) -> tuple[str, str]:
+        write_pan(source := folder / "clip.mp4", width, height, count)
+        time, peak = stylize(source)
+        return (
+            f"command, {count} frames of {height}p",
+            f"{count / time:.1f} frames/s, {peak:.0f} MB",
+        )
+
+    yield picture(1224, 816, "auto", runs=7)
+    yield picture(4000, 3000, "auto", runs=3)
+    yield video(1280, 720, 90)
+    if large:
+        yield video(1280, 720, 900)
+        yield video(1920, 1080, 90)
+        yield picture(12248, 8164, "native", runs=1)
+        yield picture(12248, 8164, "auto", runs=1)
+
+
+def sizes() -> Rows:
+    """Time for each pixel, from one tile to many."""
+    stylizer = Stylizer(scene(512, 512, 1), stroke="native")
+    for width, height, runs, warm_up in (
+        (1732, 1155, 15, 5),
+        (4000, 3000, 3, 1),
+        (12248, 8164, 3, 0),
+    ):
+        pixels, size = scene(width, height), width * height / 1e6
+        time = seconds(partial(stylizer.paint, pixels), runs, warm_up)
+        yield f"{size:.0f} MP, stroke native, array to array", f"{time / size * 1e3:.1f} ms/MP"

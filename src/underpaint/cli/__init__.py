@@ -1,0 +1,51 @@
+"""The command line. Only this package prints or exits."""
+
+import argparse
+import logging
+import signal
+import sys
+from collections.abc import Sequence
+
+from underpaint.cli import bench, reversible, styles, stylize, training
+from underpaint.cli.terminal import Notes, say
+from underpaint.errors import UnderpaintError
+
+INTERRUPTED = 130
+
+
+class _Version(argparse.Action):
+    def __call__(self, parser: argparse.ArgumentParser, *_: object, **__: object) -> None:
+        from importlib.metadata import version
+
+        print(f"underpaint {version('underpaint')}")
+        parser.exit()
+
+
+def main(words: Sequence[str] | None = None) -> int:
+    parser = argparse.ArgumentParser(
+        "underpaint", description="Paint any photo or video in the style of any picture."
+    )
+    parser.add_argument("--version", action=_Version, nargs=0, help="show the version and exit")
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    for module in (stylize, reversible, styles, training, bench):
+        module.register(commands)
+    arguments = parser.parse_args(words)
+    # OpenVINO does without its model converter, which is slow to import and holds the telemetry.
+    sys.modules.setdefault("openvino.tools.ovc", None)  # type: ignore[arg-type]
+    logger, notes = logging.getLogger("underpaint"), Notes()
+    logger.addHandler(notes)
+    before = signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that drafts are removed
+    try:
+        return int(arguments.run(arguments) or 0)
+    except UnderpaintError as error:
+        say(f"underpaint: {error}")
+        return 1
+    except MemoryError:
+        say("underpaint: out of memory; --size makes the job smaller")
+        return 1
+    except KeyboardInterrupt:
+        say("underpaint: interrupted; nothing unfinished was kept")
+        return INTERRUPTED
+    finally:
+        signal.signal(signal.SIGTERM, before)
+        logger.removeHandler(notes)

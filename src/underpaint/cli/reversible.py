@@ -1,0 +1,56 @@
+"""underpaint restore, restyle and inspect"""
+
+import argparse
+from pathlib import Path
+
+from underpaint.cli.painting import add_painting, disclose, stylizer_from
+from underpaint.cli.terminal import Commands, add_output, add_passphrase, passphrase, printable
+from underpaint.media.saving import format_for
+from underpaint.outputs import Inputs, label_for, plan_one
+from underpaint.reversible import check_format, inspect, restore
+
+
+def register(commands: Commands) -> None:
+    back = commands.add_parser("restore", help="get the photo back from a reversible picture")
+    again = commands.add_parser("restyle", help="paint a reversible picture's photo anew")
+    look = commands.add_parser("inspect", help="tell whether a picture holds a photo")
+    add_painting(again)
+    for parser, run in ((back, run_restore), (again, run_restyle), (look, run_inspect)):
+        parser.add_argument("picture", type=Path)
+        parser.set_defaults(run=run)
+    for parser in (back, again):
+        add_output(parser, "a file, or a folder/ (default: a .png in the current folder)")
+        add_passphrase(parser)
+
+
+def _target(arguments: argparse.Namespace, label: str, *others: str) -> Path:
+    target = plan_one(arguments.picture, arguments.output, label, ".png").target
+    Inputs([arguments.picture, *others]).protect(target, arguments.overwrite)
+    return target
+
+
+def run_restore(arguments: argparse.Namespace) -> None:
+    format_for(target := _target(arguments, "restored"))
+    restore(arguments.picture, passphrase(arguments)).save(target)
+    print(printable(target))
+
+
+def run_restyle(arguments: argparse.Namespace) -> None:
+    target = _target(arguments, label_for(arguments.style), *arguments.style, *arguments.mask)
+    check_format(target)
+    secret = passphrase(arguments)
+    stylizer = stylizer_from(arguments, arguments.picture, reversible=True, passphrase=secret)
+    stylizer.restyle(arguments.picture).save(target)
+    print(printable(target))
+    disclose(locked=bool(secret))
+
+
+def run_inspect(arguments: argparse.Namespace) -> None:
+    name, hidden = printable(arguments.picture), inspect(arguments.picture)
+    if hidden is None:
+        print(f"{name}: nothing hidden here")
+        return
+    copy = "fine copy" if hidden.fine else "small copy only"
+    lock = "locked with a passphrase" if hidden.locked else "not locked: anyone can restore it"
+    width, height = hidden.size
+    print(f"{name}: holds a photo ({copy}, {width}x{height}, {hidden.psnr} dB); {lock}")

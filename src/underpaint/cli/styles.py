@@ -1,0 +1,31 @@
+"""underpaint styles, underpaint save-style"""
+
+import argparse
+from pathlib import Path
+
+from underpaint.cli.terminal import Commands, add_output, printable
+from underpaint.outputs import Inputs, is_folder
+from underpaint.painting.styles import SUFFIX, Style, names
+
+
+def register(commands: Commands) -> None:
+    commands.add_parser("styles", help="list the shipped styles").set_defaults(run=show)
+    parser = commands.add_parser("save-style", help="save a picture's style, for use as --style")
+    parser.add_argument("picture", type=Path)
+    add_output(parser, f"a name that ends in {SUFFIX} (default: the picture's)")
+    parser.add_argument("--model", metavar="DIR", help="the model that will use it")
+    parser.set_defaults(run=save)
+
+
+def show(_: argparse.Namespace) -> None:
+    for name in names():
+        print(f"{name:14}{Style.of(name).about}")
+
+
+def save(arguments: argparse.Namespace) -> None:
+    target = Path(arguments.output or ".")
+    if is_folder(arguments.output or "."):
+        target /= arguments.picture.stem + SUFFIX
+    Inputs([arguments.picture]).protect(target, arguments.overwrite)
+    Style.of(arguments.picture, arguments.model).save(target)
+    print(printable(target))

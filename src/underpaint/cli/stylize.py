@@ -1,0 +1,83 @@
+"""underpaint stylize"""
+
+import argparse
+from fractions import Fraction
+from pathlib import Path
+
+from underpaint.cli.painting import add_painting, disclose, stylizer_from
+from underpaint.cli.terminal import (
+    Commands,
+    add_output,
+    add_passphrase,
+    passphrase,
+    printable,
+    progress_bar,
+    say,
+)
+from underpaint.errors import UnderpaintError
+from underpaint.outputs import Inputs, Job, label_for, plan
+from underpaint.stylizer import DEFAULT_FPS, Stylizer
+
+
+def register(commands: Commands) -> None:
+    parser = commands.add_parser("stylize", help="paint pictures, animations and videos")
+    parser.add_argument("inputs", nargs="+", type=Path, metavar="INPUT", help="files or folders")
+    add_painting(parser)
+    add_output(parser, "a file, or a folder/ (default: INPUT-STYLE in the current folder)")
+    parser.add_argument(
+        "--fps", type=rate, default=DEFAULT_FPS, help="rate of a folder of frames (default: 25)"
+    )
+    parser.add_argument(
+        "--reversible",
+        action="store_true",
+        help="hide the photo in the painting, for restore and restyle",
+    )
+    add_passphrase(parser)
+    parser.set_defaults(run=run)
+
+
+def rate(text: str) -> Fraction:
+    try:
+        return Fraction(text)
+    except ZeroDivisionError as error:
+        raise ValueError from error
+
+
+def run(arguments: argparse.Namespace) -> int:
+    if arguments.passphrase and not arguments.reversible:
+        raise UnderpaintError("--passphrase locks a hidden photo, so it needs --reversible")
+    suffix = ".png" if arguments.reversible else None
+    jobs, strays = plan(arguments.inputs, arguments.output, label_for(arguments.style), suffix)
+    inputs = Inputs([*arguments.inputs, *arguments.style, *arguments.mask])
+    is_single = [job.source for job in jobs] == arguments.inputs[:1]
+    if is_single:
+        jobs[0].check(inputs, arguments.overwrite)  # before the time that a style takes
+    secret = passphrase(arguments, twice=True) if arguments.reversible else None
+    stylizer = stylizer_from(
+        arguments, jobs[0].source, reversible=arguments.reversible, passphrase=secret
+    )
+    for stray in strays:
+        say(f"note: {stray}: skipped, as it is not a picture or video")
+    failed = 0
+    with progress_bar("file") as progress:
+        for done, job in enumerate(jobs):
+            if not is_single:
+                progress(done, len(jobs))
+            failed += not _paint(stylizer, job, inputs, arguments)
+    if arguments.reversible and failed < len(jobs):
+        disclose(locked=bool(secret))
+    if not is_single:
+        say(f"{len(jobs) - failed} painted, {failed} failed, {len(strays)} skipped")
+    return int(failed > 0)
+
+
+def _paint(stylizer: Stylizer, job: Job, inputs: Inputs, arguments: argparse.Namespace) -> bool:
+    try:
+        job.check(inputs, arguments.overwrite)
+        with progress_bar("frame") as progress:
+            stylizer.run(job, arguments.fps, progress)
+    except UnderpaintError as error:
+        say(f"underpaint: {error}")
+        return False
+    print(printable(job.target))
+    return True

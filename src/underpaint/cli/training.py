@@ -1,0 +1,100 @@
+"""underpaint train, underpaint export"""
+
+import argparse
+from dataclasses import dataclass, field
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Annotated, Any
+
+from underpaint.cli.terminal import Commands, printable, say
+from underpaint.errors import UnderpaintError
+
+EXTRA = ("torch", "lightning_fabric", "onnxscript", "safetensors", "huggingface_hub", "tyro")
+
+
+def register(commands: Commands) -> None:
+    # With no prefix of its own, this parser leaves every flag to the preset's.
+    parser = commands.add_parser(
+        "train", help="train a model (needs the train extra)", prefix_chars="\0", add_help=False
+    )
+    parser.add_argument("words", nargs="*")
+    parser.set_defaults(run=train)
+    parser = commands.add_parser("export", help="turn a training run into a model folder")
+    parser.add_argument("folder", type=Path, metavar="RUN")
+    parser.add_argument("-o", "--output", type=Path, help="a new folder (default: RUN/model-STEP)")
+    parser.set_defaults(run=export)
+
+
+def has_extra() -> bool:
+    return all(map(find_spec, EXTRA))
+
+
+def _require_extra() -> None:
+    if not has_extra():
+        raise UnderpaintError("this needs the train extra: pip install '.[train]' in a checkout")
+
+
+def train(arguments: argparse.Namespace) -> None:
+    _require_extra()
+    import tyro
+    from tqdm import tqdm
+
+    from underpaint.lab.loop import Machine, Run
+    from underpaint.lab.presets import PRESETS, build
+
+    name, *words = arguments.words or ["--help"]
+    if name in ("-h", "--help"):
+        print("usage: underpaint train PRESET --content DIR --style DIR --out RUN [options]\n")
+        print("\n".join(f"  {key:12}{preset.__doc__}" for key, preset in PRESETS.items()))
+        print("\n`underpaint train PRESET --help` lists the options.")
+        return
+    if name not in PRESETS:
+        raise UnderpaintError(f"{name}: not a preset; choose from {', '.join(PRESETS)}")
+    preset = PRESETS[name]()
+    flat: Any = tyro.conf.arg(name="")
+
+    @dataclass
+    class Command:
+        """Train a model. The same command again resumes it."""
+
+        content: Path
+        """A folder of photos."""
+        style: Path
+        """A folder of paintings."""
+        out: Path
+        """The run's folder: checkpoint, loss log and sample sheets."""
+        start_from: Path | None = None
+        """A run or a model folder to take the first weights from."""
+        machine: Annotated[Machine, flat] = field(default_factory=Machine)
+        settings: Annotated[type(preset), flat] = preset  # type: ignore[valid-type]
+
+    command = tyro.cli(Command, prog=f"underpaint train {name}", args=words)
+    recipe = build(command.settings)
+    recipe.open(command.content, command.style)
+    run = Run(recipe, command.out, command.machine, command.start_from)
+    is_first = run.fabric.is_global_zero
+    with tqdm(
+        total=run.settings.steps, initial=run.step, unit="step", disable=None if is_first else True
+    ) as bar:
+
+        def report(losses: dict[str, float]) -> None:
+            bar.set_postfix(loss=f"{sum(losses.values()):.1f}", refresh=False)
+            bar.update()
+
+        run.train(report)
+    for path in sorted(recipe.skipped):
+        say(f"note: {path}: skipped, as it cannot be read")
+    if is_first:
+        say(f"{run.step} steps done; {len(recipe.skipped)} unreadable pictures skipped")
+
+
+def export(arguments: argparse.Namespace) -> None:
+    _require_extra()
+    from underpaint.lab.export import export
+
+    folder, differences = export(arguments.folder, arguments.output)
+    say(
+        "largest difference from torch: "
+        + ", ".join(f"{k} {v:.1e}" for k, v in differences.items())
+    )
+    print(printable(folder))

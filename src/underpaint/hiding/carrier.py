@@ -1,0 +1,72 @@
+"""Putting a payload into a painting's pixels, taking it out, and wiping it."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from underpaint.hiding import headroom, lattice, layout
+from underpaint.hiding.errors import DamagedError, NothingHiddenError
+from underpaint.hiding.header import Header
+from underpaint.hiding.payload import Payload
+from underpaint.hiding.sealing import DIGEST, unwrap, wrap
+from underpaint.media.arrays import Pixels, size_of
+
+STRIP = 500_000  # pixels
+
+
+def _strips(pixels: Pixels) -> Iterator[slice]:
+    """Rows, in whole blocks; the last strip takes the rows that are left over too."""
+    height, rows = len(pixels), max(STRIP // pixels.shape[1] // 8, 1) * 8
+    for top in range(0, height - 7, rows):
+        yield slice(top, top + rows if top + rows < height - 7 else height)
+
+
+def embed(painting: Pixels, payload: Payload) -> Pixels:
+    """RGB that carries both layers."""
+    width, carrier = painting.shape[1], np.empty(painting.shape, np.uint8)
+    count = layout.block_count(size_of(painting))
+    robust = layout.arrange(Header.of(payload).pack(), wrap(payload.robust.data), count)
+    fine = np.frombuffer(wrap(payload.fine.data) if payload.fine else b"", np.uint8)
+    depth = int(np.count_nonzero(robust != lattice.UNUSED)) // count + 1
+    eased = headroom.curve(headroom.needed(painting, min(depth, lattice.DEPTH)))
+    for rows in _strips(painting):
+        blocks = slice(rows.start // 8 * (width // 8), rows.stop // 8 * (width // 8))
+        values = lattice.write(eased[painting[rows]], robust[blocks])
+        bits = np.unpackbits(fine[rows.start * width * 3 // 8 :][: values.size // 8])
+        carrier[rows] = lattice.round_with(values, bits)
+    return carrier
+
+
+def extract(pixels: Pixels, luma: Pixels, name: object) -> Payload:
+    """The fine copy is left out if it did not survive. `luma` may be the RGB itself."""
+    if not layout.is_marked(luma):
+        raise NothingHiddenError(
+            f"{name}: nothing hidden here (a photo does not survive resizing, cropping or turning)"
+        )
+    size = size_of(pixels)
+    header = Header.parse(layout.read_head(luma), size, layout.budgets(size), name)
+    robust = header and unwrap(layout.read_body(luma, header.robust.length + DIGEST))
+    if not header or not robust:
+        raise DamagedError(
+            f"{name}: a photo was hidden here, but it is damaged by editing or strong compression"
+        )
+    low_bits = pixels.reshape(-1)[: 8 * (header.fine.length + DIGEST)] & 1
+    fine = unwrap(np.packbits(low_bits).tobytes())
+    return Payload(
+        header.robust.holding(robust), header.fine.holding(fine) if fine else None, header.locked
+    )
+
+
+def wipe(pixels: Pixels) -> Pixels:
+    """The same array, or if it is a carrier, whichever way up, a copy that no longer is."""
+    for turns in range(4):
+        for mirror in (1, -1):
+            if layout.is_marked(np.rot90(pixels, turns)[:, ::mirror, :3]):
+                wiped, rng = pixels.copy(), np.random.default_rng()
+                upright = np.rot90(wiped, turns)[:, ::mirror, :3]
+                for rows in _strips(upright):
+                    values = lattice.scramble(upright[rows], rng)
+                    values += rng.uniform(-1, 1, values.shape)  # the low bits
+                    upright[rows] = values.round().clip(0, 255)
+                return wiped
+    return pixels

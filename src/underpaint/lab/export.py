@@ -1,0 +1,123 @@
+"""From a run to a model folder, whose graphs read their weights from its safetensors files."""
+
+import json
+import logging
+import warnings
+from dataclasses import asdict
+from pathlib import Path
+
+import numpy as np
+import onnx
+import torch
+from safetensors.torch import save_file
+from torch import Tensor, nn
+from torch.export import Dim
+
+from underpaint.errors import UnderpaintError
+from underpaint.lab.checkpoint import Checkpoint
+from underpaint.lab.presets import build, from_stage
+from underpaint.lab.recipes.base import Call
+from underpaint.media.atomic import atomic
+from underpaint.runtime.engine import Graph
+from underpaint.runtime.model import CARD, Card
+
+Places = dict[str, dict[str, str]]  # where each weight lies, as ONNX's external data says it
+
+TOLERANCE = 0.005  # of the largest value; a little over one level in 255
+
+
+def export(run: Path, folder: Path | None = None) -> tuple[Path, dict[str, float]]:
+    """The new model folder, and each graph's largest difference from torch, relative."""
+    saved = Checkpoint.read(run)
+    folder = folder or run / f"model-{saved.step}"
+    if folder.exists():
+        raise UnderpaintError(f"{folder}: exists already; remove it, or name another with -o")
+    recipe = build(from_stage(saved.stages[-1])).eval()
+    recipe.load_state_dict(saved.under("recipe."))
+    parts = nn.ModuleDict(recipe.parts).half().float()  # check against the weights as stored
+    with atomic(folder) as draft, torch.no_grad():
+        draft.mkdir()
+        places = _write_weights(parts, draft)
+        calls, facts = recipe.calls(), recipe.facts()
+        files, errors = {name: f"{name}.onnx" for name in calls}, {}
+        for name, call in calls.items():
+            onnx.save(_refer(_trace(call, parts, facts["stride"]), places), draft / files[name])
+            errors[name] = _difference(call, draft / files[name])
+            if not errors[name] <= TOLERANCE:
+                raise UnderpaintError(
+                    f"{run}: exported {name} differs from torch by {errors[name]:.2%}"
+                )
+        card = Card(files, training=saved.history(), **facts)
+        (draft / CARD).write_text(json.dumps(asdict(card), indent=1) + "\n")
+    return folder, errors
+
+
+def _write_weights(parts: nn.ModuleDict, folder: Path) -> Places:
+    places = {}
+    for part, module in parts.items():
+        path = folder / f"{part}.safetensors"
+        save_file({name: x.half().contiguous() for name, x in module.state_dict().items()}, path)
+        path.chmod(0o644)
+        data = path.read_bytes()
+        start = 8 + int.from_bytes(data[:8], "little")
+        for name, entry in json.loads(data[8:start]).items():
+            begin, end = entry["data_offsets"]
+            place = {"location": path.name, "offset": start + begin, "length": end - begin}
+            places[f"parts.{part}.{name}"] = {key: str(value) for key, value in place.items()}
+    return places
+
+
+class _Module(nn.Module):
+    def __init__(self, call: Call, parts: nn.ModuleDict) -> None:
+        super().__init__()
+        self.call, self.parts = call, parts
+
+    def forward(self, *inputs: Tensor) -> Tensor | tuple[Tensor, ...]:
+        return self.call.function(*inputs)
+
+
+def _trace(call: Call, parts: nn.ModuleDict, stride: int) -> onnx.ModelProto:
+    sides = {1: stride * Dim("rows", min=2), 2: stride * Dim("columns", min=2)}
+    inputs = tuple(call.example.values())
+    logging.getLogger("torch.onnx").setLevel(logging.ERROR)  # it misses torchvision, loudly
+    with warnings.catch_warnings(action="ignore"):
+        program = torch.onnx.export(
+            _Module(call, parts).eval(),
+            inputs,
+            input_names=list(call.example),
+            dynamic_shapes=(tuple(sides if x.dtype == torch.uint8 else None for x in inputs),),
+            verbose=False,
+        )
+    assert program is not None
+    return program.model_proto
+
+
+def _refer(model: onnx.ModelProto, places: Places) -> onnx.ModelProto:
+    """Swap the weights for references, and drop the tracer's notes, which hold local paths."""
+    graph = model.graph
+    for item in (graph, *graph.node, *graph.input, *graph.output, *graph.initializer):
+        del item.metadata_props[:]
+    del graph.value_info[:]
+    for weight in graph.initializer:
+        if place := places.get(name := weight.name):
+            weight.name, weight.data_type = f"{name}.half", onnx.TensorProto.FLOAT16
+            weight.ClearField("raw_data")
+            weight.data_location = onnx.TensorProto.EXTERNAL
+            for key, value in place.items():
+                weight.external_data.add(key=key, value=value)
+            cast = onnx.helper.make_node("Cast", [weight.name], [name], to=onnx.TensorProto.FLOAT)
+            graph.node.insert(0, cast)
+    return model
+
+
+def _difference(call: Call, path: Path) -> float:
+    """At another size than was traced, so that a size baked into the graph shows."""
+    inputs = [
+        torch.cat([x, x.flip(2)], 1)[:, :, 8:] if x.dtype == torch.uint8 else x
+        for x in call.example.values()
+    ]
+    ours = call.function(*inputs)
+    expected = [x.float().numpy() for x in (ours if isinstance(ours, tuple) else [ours])]
+    found = Graph(path, exact=True)(*(x.numpy() for x in inputs))
+    pairs = zip(found, expected, strict=True)
+    return float(np.max([np.abs(a - b).max() / np.abs(b).max() for a, b in pairs]))

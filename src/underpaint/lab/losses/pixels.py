@@ -1,0 +1,35 @@
+"""Losses on the pixels themselves, RGB in [0, 1] as (N, 3, H, W). Each gives a scalar."""
+
+import torch
+from torch import Tensor
+from torch.nn.functional import adaptive_avg_pool2d, avg_pool2d, normalize
+
+from underpaint.lab.nets.colour import product
+
+SWATCHES = 16
+
+
+def swatches(pixels: Tensor) -> Tensor:
+    """The colours of a picture seen from afar, as (N, 256, 3)."""
+    return adaptive_avg_pool2d(pixels.float(), SWATCHES).flatten(2).mT
+
+
+def palette_loss(generated: Tensor, target: Tensor) -> Tensor:
+    """Sliced Wasserstein distance to the style's `swatches`: large areas take its whole palette."""
+    axes = normalize(torch.randn(3, 32, device=target.device), dim=0)
+    ours, theirs = (product(x, axes).sort(1).values for x in (swatches(generated), target))
+    return (ours - theirs).abs().mean()
+
+
+def range_loss(generated: Tensor) -> Tensor:
+    """The mean square of what lies outside [0, 1]."""
+    return (generated - generated.clamp(0, 1)).square().mean()
+
+
+def structure_loss(generated: Tensor, content: Tensor) -> Tensor:
+    """One minus SSIM's structure term on lightness: edges must stay, flat areas may be painted."""
+    a, b = generated.float().mean(1), content.mean(1)
+    local = avg_pool2d(torch.stack([a, b, a * a, b * b, a * b], 1), 8, stride=4)
+    mean_a, mean_b, aa, bb, ab = local.unbind(1)
+    variances = (aa - mean_a.square()).clamp_min(0) * (bb - mean_b.square()).clamp_min(0)
+    return 1 - ((ab - mean_a * mean_b + 5e-4) / ((variances + 1e-10).sqrt() + 5e-4)).mean()

@@ -1,0 +1,72 @@
+"""VGG features by layer name, and the measures that stand for a style."""
+
+from collections.abc import Iterable, Sequence
+from itertools import chain
+from typing import Literal
+
+import torch
+from huggingface_hub import hf_hub_download
+from safetensors.torch import load_file
+from torch import Tensor, nn
+from torch.nn.functional import max_pool2d
+
+from underpaint.lab.nets.colour import palette
+from underpaint.lab.nets.statistics import moments, weigh
+
+Depth = Literal["vgg16", "vgg19"]
+Features = dict[str, Tensor]
+
+CONVOLUTIONS = {"vgg16": (2, 2, 3, 3, 3), "vgg19": (2, 2, 4, 4, 4)}
+WIDTHS = (64, 128, 256, 512, 512)
+STYLE_LAYERS = ("relu1_1", "relu2_1", "relu3_1", "relu4_1")
+
+
+def width(layer: str) -> int:
+    """The number of channels at a layer such as "relu3_1"."""
+    return WIDTHS[int(layer[4]) - 1]
+
+
+class VGG(nn.Module):
+    """A frozen VGG that maps RGB in [0, 1] to the features at `layers`, and stops at the last."""
+
+    def __init__(self, depth: Depth = "vgg16", layers: Sequence[str] = STYLE_LAYERS) -> None:
+        super().__init__()
+        blocks = enumerate(CONVOLUTIONS[depth], 1)
+        names = [f"relu{block}_{i + 1}" for block, count in blocks for i in range(count)]
+        if unknown := set(layers) - set(names):
+            raise ValueError(f"{depth} has no layer {min(unknown)}")
+        self.depth, self.layers, self.convs = depth, tuple(layers), nn.ModuleDict()
+        channels = 3
+        for name in names[: names.index(max(layers)) + 1]:
+            self.convs[name] = conv = nn.Conv2d(channels, width(name), 3, padding=1)
+            nn.init.kaiming_normal_(conv.weight)
+            conv.weight.data = conv.weight.data.contiguous(memory_format=torch.channels_last)
+            channels = width(name)
+        self.mean = nn.Buffer(torch.tensor([0.485, 0.456, 0.406])[:, None, None])
+        self.deviation = nn.Buffer(torch.tensor([0.229, 0.224, 0.225])[:, None, None])
+        self.requires_grad_(False)
+
+    def load_imagenet(self) -> None:
+        """Take torchvision's ImageNet weights from the Hugging Face hub, or from its cache."""
+        weights = load_file(hf_hub_download(f"timm/{self.depth}.tv_in1k", "model.safetensors"))
+        for i, (name, conv) in enumerate(self.convs.items()):
+            index = 2 * i + int(name[4]) - 1  # torchvision counts each ReLU and pooling too
+            conv.load_state_dict({k: weights[f"features.{index}.{k}"] for k in ("weight", "bias")})
+
+    def forward(self, pixels: Tensor) -> Features:
+        x, features = (pixels - self.mean) / self.deviation, {}
+        for name, conv in self.convs.items():
+            if name.endswith("_1") and name != "relu1_1":
+                x = max_pool2d(x, 2)
+            x = conv(x).relu_()
+            if name in self.layers:
+                features[name] = x
+        return features
+
+
+def measures(pixels: Tensor, features: Iterable[Tensor], mask: Tensor | None = None) -> Tensor:
+    """All that a compact network is told of a style: its palette, then each layer's moments."""
+    # Every third pixel is plenty, and does not fall in step with a JPEG's blocks.
+    weights = [None if mask is None else weigh(mask, cell) for cell in (3, 3, 4, 8)]
+    layers = [moments(x, weight) for x, weight in zip(features, weights, strict=True)]
+    return torch.cat([palette(pixels, weights[0]), *chain(*layers)], 1)

@@ -1,0 +1,109 @@
+"""What the training loop asks of a recipe."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, ClassVar, Self
+
+import torch
+from torch import Tensor, nn
+
+from underpaint.errors import UnderpaintError
+
+Batch = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Settings:
+    """What every preset sets. All of it shapes the result, so a run keeps its settings for good."""
+
+    RECIPE: ClassVar[str]
+
+    steps: int
+    """Optimiser steps."""
+    batch: int
+    """Samples a step, over all devices together."""
+    seed: int = 0
+    warmup: int = 100
+    """Steps over which the learning rate rises."""
+    decay: float = 0.5
+    """The last part of the run, over which the learning rate falls to zero."""
+    clip: float = 100.0
+    """The largest gradient norm."""
+
+    def __post_init__(self) -> None:
+        if min(self.steps, self.batch) < 1 or self.seed < 0:
+            raise UnderpaintError("steps and batch must be at least 1, and seed at least 0")
+
+    @classmethod
+    def from_json(cls, fields: dict[str, Any]) -> Self:
+        return cls(**fields)
+
+    def rate(self, step: int) -> float:
+        """The learning rate at a step, as a part of its peak."""
+        falling = (self.steps - step) / max(self.decay * self.steps, 1)
+        return min((step + 1) / max(self.warmup, 1), falling, 1)
+
+
+class Objective(nn.Module, ABC):
+    """A module whose `forward(batch)` returns named losses, already weighted."""
+
+    @abstractmethod
+    def optimisers(self) -> list[torch.optim.Optimizer]: ...
+
+
+@dataclass(frozen=True)
+class Call:
+    """A graph to export: a function of tensors, and an example of its inputs by name.
+
+    Inputs of type uint8 are pictures, (1, H, W) or (1, H, W, 3), and may have any size.
+    """
+
+    function: Callable[..., Tensor | tuple[Tensor, ...]]
+    example: dict[str, Tensor]
+
+
+class Recipe(nn.Module, ABC):
+    """A method in training. Its state dict is all that a checkpoint needs, optimisers aside."""
+
+    settings: Settings
+
+    @property
+    @abstractmethod
+    def parts(self) -> dict[str, nn.Module]:
+        """The modules that a model folder holds, by the name of their weights file."""
+
+    @property
+    @abstractmethod
+    def objectives(self) -> Sequence[Objective]:
+        """Each takes one optimiser step on every batch, in this order."""
+
+    @property
+    @abstractmethod
+    def skipped(self) -> set[Path]:
+        """The files found unreadable so far."""
+
+    @abstractmethod
+    def open(self, content: Path, style: Path) -> None:
+        """Find the training data. Export goes without."""
+
+    @abstractmethod
+    def prepare(self) -> None:
+        """Once, before a new run: fetch pretrained weights and calibrate."""
+
+    @abstractmethod
+    def batch(self, samples: range) -> Batch:
+        """The run's samples of these numbers, on the recipe's device."""
+
+    @abstractmethod
+    def sheet(self) -> Tensor:
+        """Rows of pictures in [0, 1] that show progress, as (rows, columns, 3, H, W)."""
+
+    @abstractmethod
+    def calls(self) -> dict[str, Call]:
+        """The graphs of a model folder."""
+
+    @abstractmethod
+    def facts(self) -> dict[str, Any]:
+        """What the card says besides graphs and training."""

@@ -1,0 +1,52 @@
+"""More styles than the paintings hold. Collections lean to muted oils; users' styles do not."""
+
+import numpy as np
+from PIL import Image, ImageDraw, ImageEnhance, ImageFilter
+
+
+def busyness(painting: Image.Image) -> float:
+    """How much brushwork shows. A crop of dark, smooth background teaches little."""
+    return float(np.abs(np.diff(np.asarray(painting, np.float32), axis=1)).mean())
+
+
+def vary(painting: Image.Image, rng: np.random.Generator) -> Image.Image:
+    """The painting as it is, or bolder, recoloured, flattened or drawn over."""
+    if rng.random() < 0.04:
+        painting = _draw_over(painting, rng)
+    if rng.random() < 0.04:
+        flat = painting.filter(ImageFilter.MedianFilter(3)).quantize(int(rng.integers(3, 12)))
+        painting = flat.convert("RGB").filter(ImageFilter.SMOOTH)
+    if rng.random() < 0.2:
+        hue, *rest = painting.convert("HSV").split()
+        turn = int(rng.integers(256))
+        painting = Image.merge("HSV", [hue.point(lambda h: (h + turn) % 256), *rest]).convert("RGB")
+    if rng.random() < 0.6:
+        painting = ImageEnhance.Color(painting).enhance(rng.uniform(0.8, 2) * (rng.random() > 0.06))
+        painting = ImageEnhance.Brightness(painting).enhance(rng.uniform(0.9, 1.3))
+        painting = ImageEnhance.Contrast(painting).enhance(rng.uniform(0.9, 1.5))
+        painting = ImageEnhance.Sharpness(painting).enhance(rng.uniform(1, 2.5))
+    return painting
+
+
+def _draw_over(painting: Image.Image, rng: np.random.Generator) -> Image.Image:
+    """Cover it, or bare paper, with one kind of mark: strokes, or outlined shards."""
+    side = 2 * painting.width
+    canvas = painting.resize((side, side))
+    if rng.random() < 0.4:
+        canvas.paste(tuple(rng.integers(215, 256, 3).tolist()), (0, 0, side, side))
+    pen, kind = ImageDraw.Draw(canvas), rng.integers(2)
+    inks = rng.integers(0, 256, (rng.integers(1, 7), 3)) * rng.uniform(0.2, 1.2)
+    reach, thickness = rng.uniform(12, 90), int(rng.integers(2, 12))
+    slant, disorder = rng.uniform(0, np.pi), rng.uniform(0.05, 1.5)
+    for _ in range(int(rng.uniform(0.3, 2) * side**2 / reach / (reach if kind else 30))):
+        ink = tuple((rng.choice(inks) + rng.normal(0, 12)).clip(0, 255).astype(int).tolist())
+        centre = rng.uniform(0, side, 2)
+        if kind == 0:
+            angles = rng.normal(slant, disorder) + rng.normal(0, 0.15, 4).cumsum()
+            path = centre + (np.stack([np.cos(angles), np.sin(angles)], 1) * reach / 3).cumsum(0)
+            pen.line(path.ravel().tolist(), ink, thickness, joint="curve")
+        else:
+            corners = (centre + rng.normal(0, reach, (3, 2))).ravel().tolist()
+            pen.polygon(corners, ink)
+            pen.line(corners + corners[:2], (20, 20, 20), thickness // 2)
+    return canvas.reduce(2)

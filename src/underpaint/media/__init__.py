@@ -1,0 +1,1 @@
+"""Pictures, animations and video to and from arrays."""

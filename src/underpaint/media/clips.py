@@ -1,0 +1,56 @@
+"""What videos, animations and folders of frames have in common."""
+
+from collections.abc import Generator
+from dataclasses import dataclass, field
+from fractions import Fraction
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from underpaint.media.arrays import Pixels
+
+if TYPE_CHECKING:
+    from av import Packet
+    from av.container import InputContainer
+
+
+@dataclass(frozen=True)
+class Frame:
+    """Times are in seconds from the start of the clip."""
+
+    pixels: Pixels
+    time: Fraction
+    duration: Fraction
+
+
+@dataclass(frozen=True)
+class ColourTags:
+    """How a video's YUV stands for colours, by FFmpeg's numbers. The default is BT.709, limited."""
+
+    matrix: int = 1
+    range: int = 1
+    primaries: int = 1
+    transfer: int = 1
+
+
+Items = Generator["Frame | Packet", None, None]
+
+
+@dataclass(frozen=True)
+class Clip:
+    """A stream of frames of one size, at least one, with the packets of other tracks between."""
+
+    path: Path
+    items: Items
+    count: int | None
+    """About how many frames will come; only for showing progress."""
+    rate: Fraction
+    """The usual number of frames a second."""
+    tick: Fraction = Fraction(1, 1000)
+    """The unit that times were stored in."""
+    plays: int = 0
+    """How often an animation plays; 0 is for ever."""
+    aspect: Fraction = Fraction(1)
+    """The width of a pixel over its height."""
+    colour: ColourTags = field(default_factory=ColourTags)
+    container: "InputContainer | None" = None
+    """Where the other tracks come from."""

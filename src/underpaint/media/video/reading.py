@@ -1,0 +1,120 @@
+"""Reading a video as a stream: frames with their times, and the packets of its other tracks."""
+
+from collections import deque
+from collections.abc import Iterator
+from contextlib import ExitStack
+from fractions import Fraction
+from itertools import chain
+from pathlib import Path
+
+import av
+from av.container import InputContainer
+from av.stream import Disposition
+
+from underpaint.errors import UnderpaintError, blame
+from underpaint.media.clips import Clip, Frame, Items
+from underpaint.media.video.picture import Display, to_pixels
+
+MAX_PIXELS = 8192 * 8192
+# Not playlists, which have FFmpeg open other files or the network, nor text, which it renders.
+CONTAINERS = "mov,matroska,avi,mpegts,mpeg,mpegvideo,flv,asf,ogg,mxf,dv,h264,hevc,ivf,yuv4mpegpipe"
+Decoded = Iterator[av.VideoFrame | av.Packet]
+
+
+def read_video(path: Path, square: bool, stack: ExitStack) -> Clip:
+    """With `square`, pixels are made square. `stack` closes the file."""
+    with blame(path, "not a picture or video that Underpaint can read", av.FFmpegError):
+        options = {"format_whitelist": CONTAINERS, "protocol_whitelist": "file"}
+        container = av.open(f"file:{path}", container_options=options, metadata_errors="replace")
+        stack.enter_context(container)
+    videos = [s for s in container.streams.video if not s.disposition & Disposition.attached_pic]
+    if not videos or videos[0].codec_context is None:
+        raise UnderpaintError(f"{path}: holds no video that Underpaint can decode")
+    stream = videos[0]
+    if stream.width * stream.height > MAX_PIXELS:
+        raise UnderpaintError(f"{path}: its frames are over the limit of 8192x8192 pixels")
+    stream.thread_type = "AUTO"
+    decoded, early = _decode(container, stream, path), []
+    for item in decoded:
+        early.append(item)
+        if isinstance(item, av.VideoFrame):
+            break
+    else:
+        raise UnderpaintError(f"{path}: holds no frame that can be decoded")
+    display = Display(item, Fraction(stream.sample_aspect_ratio or 1), square)
+    rate = Fraction(stream.guessed_rate or stream.average_rate or 25)
+    tick = Fraction(stream.time_base or 1 / rate)
+    count = stream.frames or round((container.duration or 0) / av.time_base * rate) or None
+    items = _show(chain(early, decoded), display, Clock(start_of(container), tick, rate), path)
+    return Clip(path, items, count, rate, tick, 0, display.aspect, display.colour, container)
+
+
+def start_of(container: InputContainer) -> Fraction:
+    """When the first track starts. All are moved by this, so that they keep their offsets."""
+    return Fraction(container.start_time or 0, av.time_base)
+
+
+class Clock:
+    """Frames' times, made to rise where a file has none or starts again midway."""
+
+    def __init__(self, start: Fraction, tick: Fraction, rate: Fraction) -> None:
+        self._shift, self._tick, self._usual = -round(start / tick) * tick, tick, 1 / rate
+        self._last, self._next = Fraction(-1), Fraction(0)
+
+    def read(self, frame: av.VideoFrame) -> tuple[Fraction, Fraction]:
+        """The frame's time and the duration that it claims."""
+        time = (
+            self._next
+            if frame.pts is None
+            else max(frame.pts * self._tick + self._shift, -self._tick)
+        )
+        if time < self._last - self._usual:
+            self._shift += self._next - time
+            time = self._next
+        time = max(time, self._last + self._tick, Fraction(0))
+        duration = (frame.duration or 0) * self._tick or self._usual
+        self._last, self._next = time, time + duration
+        return time, duration
+
+
+def _decode(container: InputContainer, stream: av.VideoStream, path: Path) -> Decoded:
+    end, corrupt = Fraction(0), False
+    with blame(path, "damaged or cut short", av.FFmpegError):
+        for packet in container.demux():
+            if packet.size:
+                corrupt = packet.is_corrupt
+            if packet.pts is not None and packet.time_base:
+                end = max(end, (packet.pts + (packet.duration or 0)) * packet.time_base)
+            if packet.stream is stream:
+                yield from stream.decode(packet)
+            elif packet.size and packet.stream.type in ("audio", "subtitle"):
+                yield packet
+    stated = (container.duration or 0) / av.time_base
+    if corrupt or end < stated - max(0.2, 2 / (stream.average_rate or 25)):
+        raise UnderpaintError(f"{path}: breaks off after {float(end - start_of(container)):.1f} s")
+
+
+def _show(decoded: Decoded, display: Display, clock: Clock, path: Path) -> Items:
+    times: deque[tuple[Fraction, Fraction]] = deque()
+
+    def pictures() -> Decoded:
+        with blame(path, "cannot be converted to RGB", av.FFmpegError):
+            for item in decoded:
+                if isinstance(item, av.VideoFrame):
+                    times.append(clock.read(item))
+                    yield from display.show(item)
+                else:
+                    yield item
+            yield from display.flush()
+
+    held = None  # a frame lasts until the next, whatever it claims
+    for item in pictures():
+        if not isinstance(item, av.VideoFrame):
+            yield item
+            continue
+        frame = Frame(to_pixels(item), *times.popleft())
+        if held:
+            yield Frame(held.pixels, held.time, frame.time - held.time)
+        held = frame
+    if held:
+        yield held

@@ -1,0 +1,1 @@
+"""From pixels to painted pixels: styles, strokes, tiles, masks and steadiness."""

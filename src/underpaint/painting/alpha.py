@@ -1,0 +1,32 @@
+"""Transparency stays outside the network."""
+
+import numpy as np
+from PIL import Image
+
+from underpaint.media.arrays import Pixels, to_array
+
+
+def split_alpha(pixels: Pixels) -> tuple[Pixels, Pixels | None]:
+    """RGB and alpha. Clear pixels take nearby visible colours, so no false edge is painted."""
+    if pixels.shape[2] == 3:
+        return pixels, None
+    return to_array(_filled(Image.fromarray(pixels))), pixels[..., 3]
+
+
+def join_alpha(rgb: Pixels, alpha: Pixels | None) -> Pixels:
+    """With nothing under the transparent pixels."""
+    if alpha is None:
+        return rgb
+    pixels = np.dstack([rgb, alpha])
+    pixels.view(np.uint32)[..., 0] *= alpha > 0
+    return pixels
+
+
+def _filled(image: Image.Image) -> Image.Image:
+    visible, rgb = image.getchannel("A").point([0] + [255] * 255), image.convert("RGB")
+    if visible.getextrema() != (0, 255):
+        return rgb
+    rgb.putalpha(visible)
+    around = _filled(rgb.reduce(3)).resize(image.size, Image.Resampling.BILINEAR)
+    around.paste(rgb, mask=visible)
+    return around

@@ -1,0 +1,52 @@
+"""Keeping the brushes steady within a shot of a video, and renewing them at a cut."""
+
+from collections.abc import Callable
+
+import numpy as np
+from numpy.typing import NDArray
+
+from underpaint.media.arrays import Pixels, resize
+from underpaint.painting.views import glance
+from underpaint.runtime.model import Vector
+
+THUMBNAIL = (16, 16)
+SLOW = 0.02  # of the way to the latest survey that the brushes go in a frame
+STALE = 0.2  # a new survey is due when the brushes have gone this far
+CUT = 12  # the least mean change of the thumbnail at a cut, in levels
+DRIFT = 0.15  # the change of light, relative to the picture's contrast, that is followed at once
+
+
+class Steadiness:
+    """One for each clip; frames come in order."""
+
+    def __init__(self) -> None:
+        self._thumbnail: NDArray[np.float32] | None = None
+        self._motion = self._gone = 0.0
+
+    def brushes(self, frame: Pixels, survey: Callable[[], Vector]) -> Vector:
+        """For this frame. `survey` gives the frame's own, at the cost of painting it."""
+        thumbnail = resize(glance(frame), THUMBNAIL).reshape(-1, 3).astype(np.float32)
+        light = np.stack([thumbnail.mean(0), thumbnail.std(0)])
+        if self._is_cut(thumbnail):
+            self._brushes = self._target = survey()
+            self._light, self._gone = light, 0
+            return self._brushes
+        # A fade or a change of exposure cannot wait: the brushes would be far off for seconds.
+        drift = np.abs(light - self._light).mean() / (self._light[1].mean() + 4)
+        rate = min(SLOW + float(drift / DRIFT) ** 2, 1)
+        self._gone += rate
+        if self._gone >= STALE:
+            self._target, self._gone = survey(), 0
+        self._light = self._light + rate * (light - self._light)
+        self._brushes = self._brushes + rate * (self._target - self._brushes)
+        return self._brushes
+
+    def _is_cut(self, thumbnail: NDArray[np.float32]) -> bool:
+        """A large change that the motion of the last few frames does not explain."""
+        previous, self._thumbnail = self._thumbnail, thumbnail
+        if previous is None:
+            return True
+        change = float(np.abs(thumbnail - previous).mean())
+        is_cut = change > CUT + 2 * self._motion
+        self._motion += 0.3 * (change - self._motion)
+        return is_cut

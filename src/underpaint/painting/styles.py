@@ -1,0 +1,93 @@
+"""Styles: analysed from a picture, saved to a small file, or shipped under a name."""
+
+import json
+import math
+import os
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+
+from underpaint.errors import UnderpaintError, blame
+from underpaint.media.arrays import resize, scaled, size_of
+from underpaint.media.atomic import atomic
+from underpaint.media.pictures import Source, name_of, read_picture
+from underpaint.painting.alpha import split_alpha
+from underpaint.runtime.model import Model, Vector, load_model
+
+FORMAT = 1
+SUFFIX = ".style"
+SHIPPED = Path(__file__).parent.parent / "styles"
+SIDE = 512  # larger pictures are analysed at this area, so a scan's size does not change its style
+MAX_BYTES = 1_000_000
+
+
+@dataclass(frozen=True, eq=False)
+class Style:
+    """A picture's colour and texture statistics. The picture itself is not kept."""
+
+    measures: Vector
+    meter: str
+    """What measured it; the style fits every model with the same meter."""
+    about: str = ""
+
+    @classmethod
+    def of(
+        cls, style: "Source | Style", model: Model | str | os.PathLike[str] | None = None
+    ) -> "Style":
+        """From a picture, a saved style or the name of a shipped one."""
+        if isinstance(style, Style):
+            return style
+        if isinstance(style, str | os.PathLike):
+            path = Path(style)
+            if not path.is_file() and str(style) in names():
+                return cls._read(SHIPPED / f"{style}{SUFFIX}")
+            if path.suffix.lower() == SUFFIX:
+                return cls._read(path)
+            if not path.suffix and not path.exists():
+                raise UnderpaintError(f"{style}: no such file, and not one of {', '.join(names())}")
+        return cls._analyse(style, load_model(model))
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        path = Path(path)
+        if path.suffix.lower() != SUFFIX:
+            raise UnderpaintError(f"{path}: the name of a saved style ends in {SUFFIX}")
+        measures = [float(str(x)) for x in self.measures]  # the shortest text that is exact
+        facts = {"format": FORMAT, "about": self.about, "meter": self.meter, "measures": measures}
+        with atomic(path) as draft:
+            draft.write_text(json.dumps(facts, separators=(",", ":")) + "\n")
+
+    def code(self, model: Model) -> Vector:
+        if (self.meter, len(self.measures)) != (model.card.meter, model.card.measures):
+            raise UnderpaintError("this saved style is for another model; give its picture instead")
+        return model.describe(self.measures)
+
+    @classmethod
+    def _analyse(cls, source: Source, model: Model) -> Self:
+        pixels = read_picture(source)
+        size = size_of(pixels)
+        factor = min(SIDE / math.sqrt(size[0] * size[1]), 4 * SIDE / max(size), 1)
+        rgb, alpha = split_alpha(resize(pixels, scaled(size, factor)))
+        if alpha is not None and not alpha.any():
+            name = name_of(source, "the style")
+            raise UnderpaintError(f"{name}: wholly transparent, so it has no style")
+        weight = np.full(rgb.shape[:2], 255, np.uint8) if alpha is None else alpha
+        return cls(model.measure(rgb, weight), model.card.meter)
+
+    @classmethod
+    def _read(cls, path: Path) -> Self:
+        with blame(path, "not a saved style", ValueError, TypeError, KeyError, RecursionError):
+            with path.open("rb") as file:
+                facts = json.loads(file.read(MAX_BYTES))
+            if facts["format"] > FORMAT:
+                raise UnderpaintError(f"{path}: saved by a newer Underpaint; upgrade to use it")
+            measures = np.array(facts["measures"], np.float32)
+            if measures.ndim != 1 or not np.isfinite(measures).all():
+                raise ValueError("its measures are not numbers")
+            return cls(measures, facts["meter"], facts["about"])
+
+
+def names() -> list[str]:
+    """The shipped styles."""
+    return sorted(path.stem for path in SHIPPED.glob(f"*{SUFFIX}"))

@@ -1,0 +1,53 @@
+"""The part of a picture that its statistics are taken from."""
+
+import math
+
+import numpy as np
+
+from underpaint.media.arrays import Pixels
+
+AREA = 2_200_000  # pixels; a 1080p frame is surveyed whole
+PATCH = 208
+LEAST_DETAIL = 1.5  # levels between pixels 4 apart
+
+
+def sample(pixels: Pixels) -> Pixels:
+    """The picture itself or, of a large one, evenly spread patches side by side.
+
+    A reduced copy would be busier than the picture, and leave the brush too timid for it.
+    """
+    height, width = pixels.shape[:2]
+    if height * width <= AREA:
+        return pixels
+    longest = max(math.isqrt(AREA), AREA // min(height, width))
+    for axis, side in enumerate((height, width)):
+        if side > longest:
+            count = longest // PATCH
+            starts = ((np.arange(count) + 0.5) * side / count - PATCH / 2).astype(int)
+            pixels = pixels.take((starts[:, None] + np.arange(PATCH)).ravel(), axis)
+    return pixels
+
+
+def glance(pixels: Pixels) -> Pixels:
+    """About 64 x 64 of its pixels."""
+    return pixels[:: max(len(pixels) // 64, 1), :: max(pixels.shape[1] // 64, 1)]
+
+
+def enliven(view: Pixels) -> Pixels:
+    """The view itself or, if it is nearly flat, a copy with texture.
+
+    Statistics of a flat picture would give a brush that turns the faintest noise into a blaze.
+    """
+    if min(view.shape[:2]) > 4:
+        detail = np.abs(glance(view[4:, 4:]) - glance(view[:-4, :-4]).astype(np.int16)).mean()
+    else:
+        detail = 0
+    if detail >= LEAST_DETAIL:
+        return view
+    rng = np.random.default_rng(0)
+    cells = (
+        rng.uniform(-1, 1, (128 // c, 128 // c, 3)).repeat(c, 0).repeat(c, 1) for c in (2, 8, 32)
+    )
+    texture = (sum(cells, np.zeros(1)) * 12 * (1 - detail / LEAST_DETAIL)).round().astype(np.int16)
+    rows, columns = (np.arange(side) % 128 for side in view.shape[:2])
+    return (view + texture[rows][:, columns]).clip(0, 255).astype(np.uint8)

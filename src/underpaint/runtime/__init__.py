@@ -1,0 +1,1 @@
+"""Model folders, and the only importer of an inference engine."""

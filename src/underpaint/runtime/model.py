@@ -1,0 +1,105 @@
+"""A model folder: a card, four graphs and their weights. docs/formats.md has the contract."""
+
+import functools
+import json
+import os
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from underpaint.errors import UnderpaintError
+from underpaint.media.arrays import Pixels
+from underpaint.runtime.engine import Graph
+
+Vector = NDArray[np.float32]
+
+FORMAT = 1
+CARD = "card.json"
+SHIPPED = Path(__file__).parent.parent / "models" / "art"
+
+
+@dataclass(frozen=True)
+class Card:
+    """What a model says of itself."""
+
+    graphs: dict[str, str]
+    """The file of each graph."""
+    meter: str
+    """Names the `measure` graph. A saved style fits every model with the same meter."""
+    measures: int
+    """How many numbers that graph gives."""
+    stride: int
+    """`survey` and `paint` take sides that are multiples of this, and at least twice it."""
+    margin: int
+    """How far, in pixels, a tile must see beyond what it keeps."""
+    training: list[dict[str, Any]]
+    """The settings of each stage of training."""
+    format: int = FORMAT
+
+    @classmethod
+    def read(cls, folder: Path) -> "Card":
+        try:
+            facts = json.loads((folder / CARD).read_bytes())
+            if facts["format"] > FORMAT:
+                raise UnderpaintError(f"{folder}: made by a newer Underpaint; upgrade to use it")
+            return cls(**facts)
+        except (OSError, ValueError, TypeError, KeyError) as error:
+            raise UnderpaintError(
+                f"{folder}: not a model folder (`underpaint export` makes one from a run)"
+            ) from error
+
+
+class Model:
+    """Pixels are uint8 RGB of any size. A weight is uint8 (H, W): how much each pixel counts."""
+
+    def __init__(self, folder: Path, exact: bool = False) -> None:
+        self.card = Card.read(folder)
+        self.graphs = {name: Graph(folder / f, exact) for name, f in self.card.graphs.items()}
+
+    def measure(self, pixels: Pixels, weight: Pixels) -> Vector:
+        """The statistics that stand for a style picture."""
+        (measures,) = self.graphs["measure"](self._padded(pixels), self._padded(weight))
+        return measures[0]
+
+    def describe(self, measures: Vector) -> Vector:
+        """A style's code. Weighted means of codes are mixed styles."""
+        (code,) = self.graphs["describe"](measures[None])
+        return code[0]
+
+    def survey(self, pixels: Pixels, weight: Pixels, code: Vector) -> tuple[Pixels, Vector]:
+        """The painting, and the brush: the code with this picture's statistics folded in."""
+        inputs = self._padded(pixels), self._padded(weight), code[None]
+        painting, brush = self.graphs["survey"](*inputs)
+        return painting[0, : pixels.shape[0], : pixels.shape[1]], brush[0]
+
+    def paint(self, pixels: Pixels, brush: Vector) -> Pixels:
+        (painting,) = self.graphs["paint"](self._padded(pixels), brush[None])
+        return painting[0, : pixels.shape[0], : pixels.shape[1]]
+
+    def prepare(self, size: tuple[int, int]) -> None:
+        """Get ready to survey a picture of this width and height."""
+        self.graphs["survey"].prepare((self._whole(size[1]), self._whole(size[0])))
+
+    def _whole(self, side: int) -> int:
+        return max(side + -side % self.card.stride, 2 * self.card.stride)
+
+    def _padded(self, pixels: Pixels) -> Pixels:
+        pads = [(0, self._whole(side) - side) for side in pixels.shape[:2]]
+        if np.any(pads):
+            pixels = np.pad(pixels, pads + [(0, 0)] * (pixels.ndim - 2), "symmetric")
+        return pixels[None]
+
+
+def load_model(model: Model | str | os.PathLike[str] | None) -> Model:
+    """A model folder; None is the one in the wheel, compiled once for all who use it."""
+    if model is None:
+        return _shipped()
+    return model if isinstance(model, Model) else Model(Path(model))
+
+
+@functools.cache
+def _shipped() -> Model:
+    return Model(SHIPPED)

@@ -1,0 +1,180 @@
+"""Stylizer: what users call."""
+
+import math
+import os
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import closing
+from dataclasses import replace
+from fractions import Fraction
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from underpaint.errors import UnderpaintError
+from underpaint.hiding.carrier import wipe
+from underpaint.hiding.payload import Payload
+from underpaint.media.ahead import ahead
+from underpaint.media.arrays import Pixels, to_array
+from underpaint.media.clips import Clip, Frame, Items
+from underpaint.media.files import WITH_ASPECT, is_clip, open_clip, write_clip
+from underpaint.media.pictures import Source, name_of, read_picture
+from underpaint.media.saving import Picture, write_picture
+from underpaint.outputs import Inputs, Job, Location, label_for, plan_one
+from underpaint.painting.masks import Mask
+from underpaint.painting.options import Options
+from underpaint.painting.painter import Painter
+from underpaint.painting.steadiness import Steadiness
+from underpaint.painting.styles import Style
+from underpaint.reversible import Reversible, check_format, pack, reveal
+from underpaint.runtime.model import Model, load_model
+
+Progress = Callable[[int, int | None], None]
+
+DEFAULT_FPS = 25
+
+
+class Stylizer:
+    """Paints pictures and videos in a style that is analysed once.
+
+    Pictures are paths, PIL images or uint8 arrays. Bad input raises `UnderpaintError`.
+
+    Args:
+        style: A picture, a `Style`, a saved style's path or a shipped one's name; or a list of
+            them, which are mixed.
+        weights: Each style's share of the mix; equal by default.
+        mask: Paint only where it is white; or a list with one for each style, giving its region.
+        model: A folder from `underpaint export`, in place of the shipped model.
+        reversible: Hide each photo in its painting, for `restore` and `restyle`. Anyone who gets
+            the painting can restore the photo, unless it is locked.
+        passphrase: Locks the hidden photo, and opens one for `restyle`.
+        **options: `strength`, `keep_colors`, `stroke` and `size`, as on the command line.
+    """
+
+    def __init__(
+        self,
+        style: Source | Style | Sequence[Source | Style],
+        *,
+        weights: Sequence[float] | None = None,
+        mask: Source | Sequence[Source] | None = None,
+        model: Model | Location | None = None,
+        reversible: bool = False,
+        passphrase: str | None = None,
+        **options: Any,
+    ) -> None:
+        if passphrase == "":
+            raise UnderpaintError("the passphrase is empty")
+        self._reversible, self._passphrase = reversible, passphrase
+        styles, masks, settings = _as_list(style), _as_list(mask), Options(**options)
+        shares = _shares(weights, len(styles), len(masks))
+        network = load_model(model)
+        codes = np.stack([Style.of(one, network).code(network) for one in styles])
+        if len(masks) < 2:
+            codes = shares[None] @ codes
+        self._painter = Painter(network, list(codes), [Mask(one) for one in masks], settings)
+        self._label = label_for(styles)
+        self._files = [x for x in styles + masks if isinstance(x, str | os.PathLike)]
+
+    def __call__(self, picture: Source) -> Picture:
+        """The painting, as a PIL image."""
+        if not self._reversible:
+            return Picture(self.paint(picture))
+        photo = self._painter.fit(wipe(read_picture(picture)))
+        return self._hide(photo, pack(photo, name_of(picture)))
+
+    def paint(self, picture: Source) -> Pixels:
+        """The painting, as a uint8 array: (H, W, 3), or (H, W, 4) if some of it is transparent."""
+        return to_array(self(picture)) if self._reversible else self._paint(read_picture(picture))
+
+    def restyle(self, picture: Source) -> Picture:
+        """Paint the photo that a reversible picture holds. The result is reversible again."""
+        photo, payload = reveal(picture, self._passphrase)
+        fitted = self._painter.fit(photo)
+        # At the same size the hidden bytes pass on untouched, so restyling loses nothing.
+        return self._hide(fitted, payload if fitted is photo else pack(fitted, name_of(picture)))
+
+    def stream(self, frames: Iterable[Source]) -> Iterator[Pixels]:
+        """Paint the frames of one clip as they come, steadily."""
+        self._refuse_hiding("a stream")
+        steadiness = Steadiness()
+        return (self._paint(read_picture(frame), steadiness) for frame in frames)
+
+    def write(
+        self,
+        source: Location,
+        output: Location | None = None,
+        *,
+        overwrite: bool = False,
+        fps: float | Fraction = DEFAULT_FPS,
+        progress: Progress | None = None,
+    ) -> Path:
+        """Paint a picture, animation, video or folder of frames into a file, and return its path.
+
+        A clip becomes numbered PNG frames if `output` is a folder or ends in a slash. `fps` is the
+        rate of a folder of frames. `progress` hears the frames done, and about how many there are.
+        """
+        job = plan_one(Path(source), output, self._label, ".png" if self._reversible else None)
+        job.check(Inputs([source, *self._files]), overwrite)
+        self.run(job, fps, progress)
+        return job.target
+
+    def run(self, job: Job, fps: float | Fraction, progress: Progress | None) -> None:
+        """Carry out a job that has been checked."""
+        if not 0.01 <= fps <= 1000:
+            raise UnderpaintError(f"fps must be from 0.01 to 1000, not {fps}")
+        if not is_clip(job.source):
+            if self._reversible:
+                check_format(job.target)
+                self(job.source).save(job.target)
+            else:
+                write_picture(self.paint(job.source), job.target)
+            return
+        square = job.as_frames or job.target.suffix.lower() not in WITH_ASPECT
+        with open_clip(job.source, Fraction(fps).limit_denominator(1001), square) as clip:
+            self._refuse_hiding(job.source)
+            with closing(ahead(self._painted(clip, progress))) as items:
+                write_clip(replace(clip, items=items), job.target, job.as_frames)
+
+    def _paint(self, pixels: Pixels, steadiness: Steadiness | None = None) -> Pixels:
+        if self._painter.masks or not self._painter.options.replaces_pixels:
+            pixels = wipe(pixels)  # or a hidden photo would pass on unasked
+        return self._painter.paint(pixels, steadiness)
+
+    def _hide(self, photo: Pixels, payload: Payload) -> Picture:
+        return Reversible(self._painter.paint(photo), payload.lock(self._passphrase))
+
+    def _refuse_hiding(self, name: object) -> None:
+        if self._reversible:
+            raise UnderpaintError(f"{name}: only a still picture can be made reversible")
+
+    def _painted(self, clip: Clip, progress: Progress | None) -> Items:
+        steadiness, done = Steadiness(), 0
+        with closing(ahead(clip.items)) as items:
+            for item in items:
+                if not isinstance(item, Frame):
+                    yield item
+                    continue
+                yield replace(item, pixels=self._paint(item.pixels, steadiness))
+                done += 1
+                if progress:
+                    progress(done, clip.count)
+
+
+def _as_list(value: Any) -> list[Any]:
+    return [] if value is None else list(value) if isinstance(value, list | tuple) else [value]
+
+
+def _shares(weights: Sequence[float] | None, styles: int, masks: int) -> Any:
+    if not styles:
+        raise UnderpaintError("no style was given")
+    if masks > 1 and masks != styles:
+        raise UnderpaintError(f"{masks} masks for {styles} styles: give one, or one for each style")
+    if weights is None:
+        weights = [1] * styles
+    elif masks > 1:
+        raise UnderpaintError("weights mix styles, but here each style has a region of its own")
+    if len(weights) != styles:
+        raise UnderpaintError(f"{len(weights)} weights for {styles} styles: give one for each")
+    if min(weights) < 0 or not 0 < sum(weights) < math.inf:
+        raise UnderpaintError("weights must be numbers from 0 up, and not all 0")
+    return (np.array(weights) / sum(weights)).astype(np.float32)

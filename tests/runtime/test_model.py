@@ -1,0 +1,71 @@
+import json
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from samples import PAINTING, photo, psnr, save, video
+
+from underpaint import Stylizer, UnderpaintError
+from underpaint.runtime.model import SHIPPED, Model
+
+# Refuses and records any use of the network, in this process and in those that it forks.
+WATCH = """
+import sys
+def watch(event, arguments):
+    if event in ("socket.connect", "socket.getaddrinfo", "socket.sendto", "urllib.Request"):
+        open("tried", "w").close()
+        raise OSError("no network in this test")
+sys.addaudithook(watch)
+"""
+
+
+def watched(code, tmp_path):
+    """Whether the code tried the network, as run by a new user outside CI."""
+    environment = {"HOME": str(tmp_path), "PATH": os.environ["PATH"]}
+    subprocess.run([sys.executable, "-c", WATCH + code], env=environment, check=True)
+    return Path("tried").exists()
+
+
+def test_painting_tries_no_connection_and_loads_no_torch(tmp_path):
+    save(photo(), "a.png")
+    video("a.mp4")
+    code = f"""
+from underpaint import Stylizer
+from underpaint.cli import main
+Stylizer("a.png")("a.png")
+assert main(["stylize", "a.png", "a.mp4", "--style", {str(PAINTING)!r}, "-o", "out/"]) == 0
+assert "openvino" in sys.modules and "torch" not in sys.modules
+"""
+    assert not watched(code, tmp_path)
+    assert not (tmp_path / "intel").exists()  # where the telemetry keeps a user's id
+
+
+def test_the_watch_sees_openvino_s_telemetry_when_it_is_left_on(tmp_path):
+    assert watched("import openvino", tmp_path)
+
+
+def test_the_fast_path_agrees_with_float32(style):
+    picture = photo(256, 192)
+    exact = Stylizer(style, model=Model(SHIPPED, exact=True)).paint(picture)
+    assert psnr(Stylizer(style).paint(picture), exact) > 35
+
+
+def test_shipped_models_are_small_and_hold_no_local_paths():
+    files = [path for path in SHIPPED.parent.rglob("*") if path.is_file()]
+    assert sum(path.stat().st_size for path in files) <= 15e6
+    assert not any(b"site-packages" in path.read_bytes() for path in files)
+
+
+def test_bad_model_folders_are_named():
+    with pytest.raises(UnderpaintError, match="not a model folder"):
+        Stylizer(photo(), model=".")
+    card = shutil.copytree(SHIPPED, Path("model")) / "card.json"
+    Path("model/vgg.safetensors").write_bytes(b"short")
+    with pytest.raises(UnderpaintError, match="damaged"):
+        Stylizer(photo(), model="model")
+    card.write_text(json.dumps(json.loads(card.read_text()) | {"format": 99}))
+    with pytest.raises(UnderpaintError, match="newer"):
+        Stylizer(photo(), model="model")

@@ -1,0 +1,57 @@
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+from PIL import Image
+from samples import PAINTING, error, load, photo, save
+
+from underpaint import Stylizer
+
+
+def test_the_readme_example():
+    Stylizer(str(PAINTING))(str(save(photo(384, 256), "photo.png"))).save("out.png")
+    result, colours = load("out.png"), load(PAINTING).mean((0, 1))
+    assert error(result.mean((0, 1)), colours) < 12
+    lightness = [x.mean(2).ravel() for x in (result, photo(384, 256))]
+    assert np.corrcoef(*lightness)[0, 1] > 0.3
+
+
+def test_paths_images_and_arrays_agree(stylizer):
+    pixels = photo()
+    sources = [save(pixels, "a.png"), Image.fromarray(pixels), np.asfortranarray(pixels)]
+    assert all(error(stylizer(source), stylizer.paint(pixels)) < 1 for source in sources)
+    assert np.array_equal(pixels, photo())
+
+
+@pytest.mark.parametrize("size", [(1, 1), (7, 5), (17, 8), (1, 300), (2001, 3)])
+@pytest.mark.parametrize("options", [{}, {"stroke": 2.5, "keep_colors": True, "strength": 0.9}])
+def test_the_result_has_the_size_of_the_input(style, size, options):
+    assert Stylizer(style, **options)(photo(*size)).size == size
+
+
+@pytest.mark.parametrize("size", [(1, 1), (4000, 2)])
+def test_any_picture_can_be_a_style(size):
+    picture = photo(*size)
+    assert error(Stylizer(picture).paint(photo()).mean((0, 1)), picture.mean((0, 1))) < 15
+
+
+@pytest.mark.parametrize("level", [0, 128, 255])
+def test_a_flat_picture_stays_calm(stylizer, level):
+    assert stylizer.paint(np.full((64, 64, 3), level, np.uint8)).std((0, 1)).max() < 12
+
+
+def test_alpha_is_kept_and_what_it_hides_is_not(stylizer):
+    alpha = np.tile(np.arange(-96, 288, 4).clip(0, 255).astype(np.uint8), (64, 1))
+    secret = photo()
+    secret[alpha == 0] = 255, 0, 255
+    results = [stylizer.paint(np.dstack([rgb, alpha])) for rgb in (photo(), secret)]
+    assert error(*results) < 0.5
+    assert np.array_equal(results[0][..., 3], alpha)
+    assert not results[1][alpha == 0].any()
+
+
+def test_threads_can_share_a_stylizer(stylizer):
+    pictures = [photo(64, 64), photo(64, 64, "astronaut")] * 6
+    with ThreadPoolExecutor(4) as pool:
+        results = list(pool.map(stylizer.paint, pictures))
+    assert all(error(a, stylizer.paint(b)) < 1 for a, b in zip(results, pictures, strict=True))
