@@ -1,5 +1,6 @@
 """Reversible paintings as users meet them: made, saved, inspected and restored."""
 
+import io
 import logging
 import os
 from dataclasses import dataclass
@@ -15,13 +16,14 @@ from underpaint.hiding.errors import DamagedError, NothingHiddenError
 from underpaint.hiding.payload import Payload
 from underpaint.media.arrays import Pixels, resize, size_of, to_array
 from underpaint.media.atomic import atomic
-from underpaint.media.pictures import Source, name_of
+from underpaint.media.pictures import Source, decoding, name_of, open_picture
 from underpaint.media.saving import Picture, encode
-from underpaint.media.stored import read_stored
+from underpaint.media.stored import Stored, read_stored, read_unloaded
 from underpaint.painting.alpha import join_alpha, split_alpha
 
 LOSSLESS = (".png", ".webp", ".tif", ".tiff", ".bmp")
 JPEG = (".jpg", ".jpeg")
+MEAN_DEPTH = 15  # coefficients a block: more restores better from a JPEG, and shows more grain
 
 log = logging.getLogger(__name__)
 
@@ -42,7 +44,7 @@ class Hidden:
 def inspect(source: Source) -> Hidden | None:
     """None if nothing is hidden; `DamagedError` if something was. Needs no passphrase."""
     try:
-        payload = _payload(source)
+        payload = carrier.extract(read_stored(source), name_of(source))
     except NothingHiddenError:
         return None
     best = payload.fine or payload.robust
@@ -59,16 +61,11 @@ def restore(source: Source, passphrase: str | None = None) -> Picture:
 
 def reveal(source: Source, passphrase: str | None) -> tuple[Pixels, Payload]:
     stored, name = read_stored(source), name_of(source)
-    payload = carrier.extract(stored.rgb, stored.luma, name)
+    payload = carrier.extract(stored, name)
     photo = resize(payload.photo(passphrase, name), size_of(stored.rgb))
     if payload.fine is None:
         log.warning("%s: only the small copy of its photo has survived", name)
     return join_alpha(photo, stored.alpha), payload
-
-
-def _payload(source: Source) -> Payload:
-    stored = read_stored(source)
-    return carrier.extract(stored.rgb, stored.luma, name_of(source))
 
 
 def pack(photo: Pixels, name: object) -> Payload:
@@ -78,7 +75,7 @@ def pack(photo: Pixels, name: object) -> Payload:
         raise UnderpaintError(
             f"{name}: {width}x{height} is too small to carry a photo; 128x128 is about the least"
         )
-    return Payload.of(split_alpha(photo)[0], layout.budgets(size))
+    return Payload.of(split_alpha(photo)[0], layout.budgets(size, MEAN_DEPTH))
 
 
 def hide(painting: Pixels, payload: Payload) -> Pixels:
@@ -87,16 +84,16 @@ def hide(painting: Pixels, payload: Payload) -> Pixels:
     if alpha.size:
         rgb = np.where(alpha > 0, rgb, np.uint8(128))  # unseen, and far from clipping
     rgb = carrier.embed(rgb, payload)
-    if not _holds(rgb, payload, fine=True):
+    if not _holds(Stored(rgb, rgb, None), payload, fine=True):
         raise UnderpaintError(
             "this painting cannot carry the photo: too much is pure black and white"
         )
     return np.dstack([rgb, alpha]) if alpha.size else rgb
 
 
-def _holds(source: Source, payload: Payload, fine: bool) -> bool:
+def _holds(stored: Stored, payload: Payload, fine: bool) -> bool:
     try:
-        found = _payload(source)
+        found = carrier.extract(stored, "")
     except (NothingHiddenError, DamagedError):
         return False
     return found == payload if fine else found.robust == payload.robust
@@ -110,7 +107,7 @@ def check_format(path: Path) -> None:
 
 
 class Reversible(Picture):
-    """A painting that holds its photo. Saving it to a path reads the photo back, or fails."""
+    """A painting that holds its photo. Saving it reads the photo back, or fails."""
 
     def __init__(self, painting: Pixels, payload: Payload) -> None:
         super().__init__(hide(painting, payload))
@@ -118,19 +115,22 @@ class Reversible(Picture):
 
     def save(self, fp: Any, format: str | None = None, **params: Any) -> None:
         if not isinstance(fp, str | os.PathLike):
-            return super().save(fp, format, **params)
-        path = Path(fp)
-        check_format(path)
+            Image.Image.save(self, buffer := io.BytesIO(), format, **params)
+            self._check(Image.open(buffer), "the file")
+            fp.write(buffer.getvalue())
+            return
+        check_format(path := Path(fp))
         if self.mode == "RGBA" and path.suffix.lower() in (*JPEG, ".bmp"):
             raise UnderpaintError(f"{path}: with transparency, a reversible picture must be .png")
-        is_jpeg = path.suffix.lower() in JPEG
         with atomic(path) as draft:
             if format or params:
                 Image.Image.save(self, draft, format, **params)
-            else:  # the finer the JPEG, the more is left for a second one to take
-                encode(to_array(self), draft, path, **{"quality": 98} if is_jpeg else {})
-            if not _holds(draft, self._payload, fine=not is_jpeg):
-                raise UnderpaintError(
-                    f"{path}: not written, as the photo would not come back from it"
-                )
-        return None
+            else:  # the finer a JPEG, the more is left for a second one to take
+                finer = {"quality": 98} if path.suffix.lower() in JPEG else {}
+                encode(to_array(self), draft, path, **finer)
+            self._check(open_picture(draft), path)
+
+    def _check(self, written: Image.Image, name: object) -> None:
+        with written, decoding(name):
+            if not _holds(read_unloaded(written), self._payload, fine=written.format != "JPEG"):
+                raise UnderpaintError(f"{name}: not written, as the photo would not come back")

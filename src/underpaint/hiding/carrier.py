@@ -10,6 +10,7 @@ from underpaint.hiding.header import Header
 from underpaint.hiding.payload import Payload
 from underpaint.hiding.sealing import DIGEST, unwrap, wrap
 from underpaint.media.arrays import Pixels, size_of
+from underpaint.media.stored import Stored
 
 STRIP = 500_000  # pixels
 
@@ -24,11 +25,9 @@ def _strips(pixels: Pixels) -> Iterator[slice]:
 def embed(painting: Pixels, payload: Payload) -> Pixels:
     """RGB that carries both layers."""
     width, carrier = painting.shape[1], np.empty(painting.shape, np.uint8)
-    count = layout.block_count(size_of(painting))
-    robust = layout.arrange(Header.of(payload).pack(), wrap(payload.robust.data), count)
+    robust = layout.arrange(Header.of(payload).pack(), wrap(payload.robust.data), painting)
     fine = np.frombuffer(wrap(payload.fine.data) if payload.fine else b"", np.uint8)
-    depth = int(np.count_nonzero(robust != lattice.UNUSED)) // count + 1
-    eased = headroom.curve(headroom.needed(painting, min(depth, lattice.DEPTH)))
+    eased = headroom.curve(headroom.needed(painting, robust))
     for rows in _strips(painting):
         blocks = slice(rows.start // 8 * (width // 8), rows.stop // 8 * (width // 8))
         values = lattice.write(eased[painting[rows]], robust[blocks])
@@ -37,8 +36,9 @@ def embed(painting: Pixels, payload: Payload) -> Pixels:
     return carrier
 
 
-def extract(pixels: Pixels, luma: Pixels, name: object) -> Payload:
-    """The fine copy is left out if it did not survive. `luma` may be the RGB itself."""
+def extract(stored: Stored, name: object) -> Payload:
+    """The fine copy is left out if it did not survive."""
+    pixels, luma = stored.rgb, stored.luma
     if not layout.is_marked(luma):
         raise NothingHiddenError(
             f"{name}: nothing hidden here (a photo does not survive resizing, cropping or turning)"

@@ -16,11 +16,11 @@ Bits = NDArray[np.int8]  # (blocks, depth); UNUSED where a coefficient carries n
 Floats = NDArray[np.float32]
 
 UNUSED = -1
-# Row, column and step of each coefficient, the cheapest first.
+# Row, column and step of each coefficient, those that show least first.
 COEFFICIENTS = (
     (0, 2, 8), (0, 1, 9), (1, 0, 9), (1, 1, 9), (1, 2, 10), (2, 0, 10), (2, 1, 10), (3, 0, 10),
     (0, 3, 11), (2, 2, 11), (3, 1, 12), (4, 0, 12), (1, 3, 13), (3, 2, 14), (4, 1, 14),
-    (0, 4, 15), (2, 3, 15), (5, 0, 15), (1, 4, 16),
+    (0, 4, 15), (2, 3, 15), (5, 0, 15), (1, 4, 16), (0, 0, 11), (3, 3, 18),
 )  # fmt: skip
 DEPTH = len(COEFFICIENTS)
 STEPS = np.array([step for _, _, step in COEFFICIENTS], np.float32)
@@ -50,11 +50,11 @@ def _coefficients(blocks: NDArray[np.generic]) -> Floats:
     return luma.reshape(-1, 64) @ _basis().T
 
 
-def read(pixels: Pixels, numbers: NDArray[np.intp], depth: int) -> NDArray[np.uint8]:
-    """The first `depth` bits of the blocks with these numbers, counted row by row."""
+def read(pixels: Pixels, numbers: NDArray[np.intp]) -> NDArray[np.uint8]:
+    """(N, DEPTH) for the blocks with these numbers, counted row by row."""
     blocks = grid(pixels)
     found = _coefficients(blocks[np.unravel_index(numbers, blocks.shape[:2])])
-    return (np.floor(found / STEPS)[:, :depth] % 2).astype(np.uint8)
+    return (np.floor(found / STEPS) % 2).astype(np.uint8)
 
 
 def write(strip: Pixels, bits: Bits) -> Floats:

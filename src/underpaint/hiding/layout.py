@@ -1,4 +1,8 @@
-"""Which block holds what in the robust layer, and how much either layer can hold."""
+"""Which coefficient holds what in the robust layer, and how much either layer can hold.
+
+The front (a mark, the header and the depth map) lies in the cheapest coefficients of all blocks.
+The body lies in the rest, as deep in each cell of the picture as the map says.
+"""
 
 import functools
 import math
@@ -7,15 +11,13 @@ import numpy as np
 from numpy.typing import NDArray
 from reedsolo import ReedSolomonError, RSCodec
 
-from underpaint.hiding import header, lattice
+from underpaint.hiding import depths, header, lattice
 from underpaint.hiding.sealing import DIGEST, stream, xor
-from underpaint.media.arrays import Pixels
+from underpaint.media.arrays import Pixels, size_of
 
 MARK = stream(b"underpaint mark", 32)
-MARK_ERRORS = 76  # of 256 bits; chance gets this close once in 10^10 pictures
-HEADER_MASK = stream(b"underpaint header", 64)
-FRONT = len(MARK) + len(HEADER_MASK)  # blocks, of one byte each
-PARITY = 32  # bytes in each codeword of 255
+MARK_ERRORS = 76  # of 256 bits; chance gets this close less than once in 10^10 pictures
+PARITY = 32  # bytes in each codeword of up to 255
 MIN_BLOCKS = 256
 MAX_ROBUST = 48_000  # bytes; beyond this, a larger picture is marked more lightly instead
 
@@ -24,9 +26,17 @@ def block_count(size: tuple[int, int]) -> int:
     return (size[0] // 8) * (size[1] // 8)
 
 
-def budgets(size: tuple[int, int]) -> tuple[int, int]:
-    """The largest robust and fine copy, in bytes."""
-    words, rest = divmod((block_count(size) - FRONT) * lattice.DEPTH // 8, 255)
+def _coded_bits(length: int) -> int:
+    return 8 * (length + PARITY * math.ceil(length / (255 - PARITY)))
+
+
+def _front_bits(size: tuple[int, int]) -> int:
+    return 8 * len(MARK) + _coded_bits(header.SIZE) + _coded_bits(depths.cell_count(size))
+
+
+def budgets(size: tuple[int, int], depth: float = lattice.DEPTH) -> tuple[int, int]:
+    """The largest robust copy at this mean depth, and the largest fine one, in bytes."""
+    words, rest = divmod(int(block_count(size) * depth - _front_bits(size)) // 8, 255)
     robust = words * (255 - PARITY) + max(rest - PARITY, 0)
     return min(robust - DIGEST, MAX_ROBUST), size[0] * size[1] * 3 // 8 - DIGEST
 
@@ -37,49 +47,66 @@ def _order(count: int) -> NDArray[np.intp]:
     return np.argsort(np.frombuffer(stream(b"underpaint order", 4 * count), ">u4"), kind="stable")
 
 
-def _order_of(pixels: Pixels) -> NDArray[np.intp]:
-    return _order(block_count((pixels.shape[1], pixels.shape[0])))
+def _body_slots(size: tuple[int, int], depth_map: bytes) -> NDArray[np.bool_]:
+    """(blocks in their scattered order, coefficients)."""
+    order = _order(block_count(size))
+    slots = np.arange(lattice.DEPTH)[:, None] < depths.of_blocks(depth_map, size)[order]
+    slots.reshape(-1)[: _front_bits(size)] = False
+    return slots.T
 
 
-def _bits(data: bytes) -> NDArray[np.uint8]:
-    return np.unpackbits(np.frombuffer(data, np.uint8))
+def _encode(data: bytes) -> NDArray[np.uint8]:
+    coded = bytes(RSCodec(PARITY).encode(data))
+    return np.unpackbits(np.frombuffer(xor(coded, stream(b"underpaint mask", len(coded))), np.uint8))
 
 
-def _corrected(coded: bytes, parity: int) -> bytes:
+def _decode(bits: NDArray[np.uint8]) -> bytes:
     """Empty if there are too many errors."""
+    coded = np.packbits(bits).tobytes()
     try:
-        return bytes(RSCodec(parity).decode(coded)[0])
+        return bytes(RSCodec(PARITY).decode(xor(coded, stream(b"underpaint mask", len(coded))))[0])
     except ReedSolomonError:
         return b""
 
 
-def arrange(head: bytes, body: bytes, count: int) -> lattice.Bits:
-    """The bits of every block."""
-    order, bits = _order(count), np.full((count, lattice.DEPTH), lattice.UNUSED, np.int8)
-    coded_head = RSCodec(len(HEADER_MASK) - header.SIZE).encode(head)
-    bits[order[:FRONT], :8] = _bits(MARK + xor(coded_head, HEADER_MASK)).reshape(FRONT, 8)
-    coded = _bits(RSCodec(PARITY).encode(body))
-    depth = math.ceil(len(coded) / (count - FRONT))
-    # Repeated to fill every block alike: bare blocks among marked ones would show as squares.
-    bits[order[FRONT:], :depth] = np.resize(coded, (count - FRONT, depth))
+def arrange(head: bytes, body: bytes, painting: Pixels) -> lattice.Bits:
+    """The bits of every block of the painting."""
+    size, coded = size_of(painting), _encode(body)
+    count, front_bits = block_count(size), _front_bits(size)
+    depth_map = depths.choose(painting, front_bits + len(coded), math.ceil(front_bits / count))
+    scattered = np.full((lattice.DEPTH, count), lattice.UNUSED, np.int8)
+    front = np.unpackbits(np.frombuffer(MARK, np.uint8)), _encode(head), _encode(depth_map)
+    scattered.reshape(-1)[:front_bits] = np.concatenate(front)
+    slots = _body_slots(size, depth_map)
+    scattered.T[slots] = np.resize(coded, np.count_nonzero(slots))
+    bits = np.empty((count, lattice.DEPTH), np.int8)
+    bits[_order(count)] = scattered.T
     return bits
 
 
+def _read_front(pixels: Pixels, start: int, length: int) -> NDArray[np.uint8]:
+    blocks = _order(block_count(size_of(pixels)))[: start + length]
+    return lattice.read(pixels, blocks).T.reshape(-1)[start : start + length]
+
+
 def is_marked(pixels: Pixels) -> bool:
-    if len(order := _order_of(pixels)) < MIN_BLOCKS:
+    if block_count(size_of(pixels)) < MIN_BLOCKS:
         return False
-    found = lattice.read(pixels, order[: len(MARK)], 8).ravel()
-    return bool(np.count_nonzero(found != _bits(MARK)) <= MARK_ERRORS)
+    mark = np.unpackbits(np.frombuffer(MARK, np.uint8))
+    return bool(np.count_nonzero(_read_front(pixels, 0, len(mark)) != mark) <= MARK_ERRORS)
 
 
 def read_head(pixels: Pixels) -> bytes:
-    coded = np.packbits(lattice.read(pixels, _order_of(pixels)[len(MARK) : FRONT], 8)).tobytes()
-    return _corrected(xor(coded, HEADER_MASK), len(HEADER_MASK) - header.SIZE)
+    return _decode(_read_front(pixels, 8 * len(MARK), _coded_bits(header.SIZE)))
 
 
 def read_body(pixels: Pixels, length: int) -> bytes:
-    numbers = _order_of(pixels)[FRONT:]
-    count = 8 * (length + PARITY * math.ceil(length / (255 - PARITY)))
-    depth = math.ceil(count / len(numbers))
-    bits = lattice.read(pixels, numbers[: math.ceil(count / depth)], depth).ravel()[:count]
-    return _corrected(np.packbits(bits).tobytes(), PARITY)
+    """Empty if it, or the map that leads to it, is damaged."""
+    size = size_of(pixels)
+    map_bits = _coded_bits(depths.cell_count(size))
+    if not (depth_map := _decode(_read_front(pixels, _front_bits(size) - map_bits, map_bits))):
+        return b""
+    slots = _body_slots(size, depth_map)
+    needed = np.searchsorted(slots.sum(1).cumsum(), _coded_bits(length)) + 1
+    bits = lattice.read(pixels, _order(len(slots))[:needed])[slots[:needed]]
+    return _decode(bits[: _coded_bits(length)]) if len(bits) >= _coded_bits(length) else b""

@@ -66,9 +66,9 @@ class Run:
         self.recipe, self.settings = recipe, recipe.settings
         self.folder, self.machine = folder, machine
         self.fabric = machine.launch()
-        if self.settings.batch % self.fabric.world_size:
+        if (batch := self.settings.batch) % (devices := self.fabric.world_size):
             raise UnderpaintError(
-                f"a batch of {self.settings.batch} cannot be shared by {self.fabric.world_size} devices"
+                f"a batch of {batch} cannot be shared by {devices} devices"
             )
         recipe.to(self.fabric.device)
         self.groups = [objective.optimisers() for objective in recipe.objectives]

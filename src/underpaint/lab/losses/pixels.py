@@ -33,3 +33,13 @@ def structure_loss(generated: Tensor, content: Tensor) -> Tensor:
     mean_a, mean_b, aa, bb, ab = local.unbind(1)
     variances = (aa - mean_a.square()).clamp_min(0) * (bb - mean_b.square()).clamp_min(0)
     return 1 - ((ab - mean_a * mean_b + 5e-4) / ((variances + 1e-10).sqrt() + 5e-4)).mean()
+
+
+def halo_loss(generated: Tensor, content: Tensor) -> Tensor:
+    """Broad changes of colour where the photo has none: halos and blotches, but not strokes."""
+    ours, theirs = (avg_pool2d(x.float(), 16, stride=8) for x in (generated, content))
+    total = ours.new_zeros(())
+    for axis in (2, 3):
+        calm = (-theirs.diff(dim=axis).abs().mean(1, keepdim=True) / 0.03).exp()
+        total = total + (calm * ours.diff(dim=axis).abs()).mean()
+    return total

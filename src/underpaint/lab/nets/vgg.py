@@ -10,6 +10,7 @@ from safetensors.torch import load_file
 from torch import Tensor, nn
 from torch.nn.functional import max_pool2d
 
+from underpaint.errors import blame
 from underpaint.lab.nets.colour import palette
 from underpaint.lab.nets.statistics import moments, weigh
 
@@ -48,9 +49,11 @@ class VGG(nn.Module):
 
     def load_imagenet(self) -> None:
         """Take torchvision's ImageNet weights from the Hugging Face hub, or from its cache."""
-        weights = load_file(hf_hub_download(f"timm/{self.depth}.tv_in1k", "model.safetensors"))
-        for i, (name, conv) in enumerate(self.convs.items()):
-            index = 2 * i + int(name[4]) - 1  # torchvision counts each ReLU and pooling too
+        name = f"timm/{self.depth}.tv_in1k"
+        with blame(name, "cannot be fetched from huggingface.co"):
+            weights = load_file(hf_hub_download(name, "model.safetensors"))
+        for i, (layer, conv) in enumerate(self.convs.items()):
+            index = 2 * i + int(layer[4]) - 1  # torchvision counts each ReLU and pooling too
             conv.load_state_dict({k: weights[f"features.{index}.{k}"] for k in ("weight", "bias")})
 
     def forward(self, pixels: Tensor) -> Features:

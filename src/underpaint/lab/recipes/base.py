@@ -28,7 +28,9 @@ class Settings:
     warmup: int = 100
     """Steps over which the learning rate rises."""
     decay: float = 0.5
-    """The last part of the run, over which the learning rate falls to zero."""
+    """The last part of the run, over which the learning rate falls."""
+    floor: float = 0.0
+    """What it falls to, as a part of its peak."""
     clip: float = 100.0
     """The largest gradient norm."""
 
@@ -43,7 +45,8 @@ class Settings:
     def rate(self, step: int) -> float:
         """The learning rate at a step, as a part of its peak."""
         falling = (self.steps - step) / max(self.decay * self.steps, 1)
-        return min((step + 1) / max(self.warmup, 1), falling, 1)
+        rising = (step + 1) / max(self.warmup, 1)
+        return min(rising, self.floor + (1 - self.floor) * falling, 1)
 
 
 class Objective(nn.Module, ABC):

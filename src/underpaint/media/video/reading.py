@@ -2,7 +2,7 @@
 
 from collections import deque
 from collections.abc import Iterator
-from contextlib import ExitStack
+from contextlib import ExitStack, nullcontext, suppress
 from fractions import Fraction
 from itertools import chain
 from pathlib import Path
@@ -78,19 +78,25 @@ class Clock:
 
 
 def _decode(container: InputContainer, stream: av.VideoStream, path: Path) -> Decoded:
-    end, corrupt = Fraction(0), False
+    end = longest = Fraction(0)
+    corrupt, last = False, None
     with blame(path, "damaged or cut short", av.FFmpegError):
         for packet in container.demux():
             if packet.size:
                 corrupt = packet.is_corrupt
-            if packet.pts is not None and packet.time_base:
-                end = max(end, (packet.pts + (packet.duration or 0)) * packet.time_base)
+                time = packet.dts if packet.pts is None else packet.pts
+                end = max(end, ((time or 0) + (packet.duration or 0)) * (packet.time_base or 0))
             if packet.stream is stream:
-                yield from stream.decode(packet)
+                # A broadcast may be recorded from mid-picture; players wait for a whole one.
+                with suppress(av.InvalidDataError) if last is None else nullcontext():
+                    for frame in stream.decode(packet):
+                        now = (frame.pts or 0) * (stream.time_base or Fraction(0))
+                        longest, last = max(longest, now - (now if last is None else last)), now
+                        yield frame
             elif packet.size and packet.stream.type in ("audio", "subtitle"):
                 yield packet
-    stated = (container.duration or 0) / av.time_base
-    if corrupt or end < stated - max(0.2, 2 / (stream.average_rate or 25)):
+    # A file that is cut short often just ends, so compare with the length that it states.
+    if corrupt or end < (container.duration or 0) / av.time_base - max(0.2, 2 * (longest or 1 / (stream.average_rate or 1))):
         raise UnderpaintError(f"{path}: breaks off after {float(end - start_of(container)):.1f} s")
 
 

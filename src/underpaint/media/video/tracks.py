@@ -53,6 +53,7 @@ class Tracks:
         self._output, self._start, self._name = output, start_of(source), source.name
         self._routes: dict[int, Convert] = {}
         self._ends: dict[int, tuple[int, int, int]] = {}
+        output.set_chapters(source.chapters())
         for stream in other_streams(source):
             codec = stream.codec_context.codec.canonical_name if stream.codec_context else ""
             if stream.type == "attachment" and output.format.name == "matroska":

@@ -33,8 +33,9 @@ class Format:
 
 
 MATROSKA = tuple(
-    "aac mp2 mp3 ac3 eac3 dts truehd flac alac opus vorbis pcm_s16le pcm_s16be pcm_s24le pcm_s24be "
-    "pcm_s32le pcm_u8 pcm_f32le subrip ass webvtt dvd_subtitle dvb_subtitle hdmv_pgs_subtitle".split()
+    "aac mp2 mp3 ac3 eac3 dts truehd flac alac opus vorbis "
+    "pcm_u8 pcm_s16le pcm_s16be pcm_s24le pcm_s24be pcm_s32le pcm_f32le "
+    "subrip ass webvtt dvd_subtitle dvb_subtitle hdmv_pgs_subtitle".split()
 )
 FORMATS = {
     ".mp4": Format("mp4", "libx264", H264, Codecs("aac", "mov_text", ("aac", "mp3", "mov_text"))),

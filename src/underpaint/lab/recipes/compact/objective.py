@@ -5,7 +5,7 @@ from torch import Tensor, nn
 
 from underpaint.lab.losses.ccpl import CCPL
 from underpaint.lab.losses.perceptual import content_loss, gram_loss, style_loss
-from underpaint.lab.losses.pixels import palette_loss, range_loss, structure_loss
+from underpaint.lab.losses.pixels import halo_loss, palette_loss, range_loss, structure_loss
 from underpaint.lab.muon import ConvMuon
 from underpaint.lab.nets.compact import PALETTE, CompactSCTNet
 from underpaint.lab.nets.statistics import deviation, gram, mean_and_covariance
@@ -53,6 +53,7 @@ class CompactObjective(Objective):
         losses = self._feature_losses(self.vgg(painting), batch) | {
             "palette": palette_loss(painting, batch["swatches"]),
             "structure": structure_loss(painting, content),
+            "halo": halo_loss(painting, content),
             "range": range_loss(painting),
             "shift": (painting[..., :-8, :-8] - again.flatten(2)[..., batch["back"]]).abs().mean(),
         }

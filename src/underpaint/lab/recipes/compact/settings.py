@@ -18,6 +18,7 @@ class Weights:
     gram: float = 45.0
     palette: float = 150.0
     structure: float = 3.0
+    halo: float = 0.0
     range: float = 200.0
     shift: float = 80.0
 

@@ -1,0 +1,47 @@
+"""How many coefficients each part of a painting carries: many in brushwork, few in smooth sky."""
+
+import math
+
+import numpy as np
+from numpy.typing import NDArray
+
+from underpaint.hiding import lattice
+from underpaint.media.arrays import Pixels, size_of
+
+CELLS = 223  # at most; the map is then one codeword
+CALM = 30  # the variance below which more smoothness makes grain no plainer
+
+
+def _cell_side(size: tuple[int, int]) -> int:
+    """In blocks."""
+    side = 4
+    while math.ceil(size[0] // 8 / side) * math.ceil(size[1] // 8 / side) > CELLS:
+        side += 1
+    return side
+
+
+def _cell_numbers(size: tuple[int, int]) -> NDArray[np.intp]:
+    """The cell of each block, both counted row by row."""
+    columns, rows = (np.arange(side // 8) // _cell_side(size) for side in size)
+    return (rows[:, None] * (columns[-1] + 1) + columns).ravel()
+
+
+def cell_count(size: tuple[int, int]) -> int:
+    return math.prod(math.ceil(side // 8 / _cell_side(size)) for side in size)
+
+
+def of_blocks(depth_map: bytes, size: tuple[int, int]) -> NDArray[np.uint8]:
+    return np.frombuffer(depth_map, np.uint8)[_cell_numbers(size)]
+
+
+def choose(painting: Pixels, bits: int, least: int) -> bytes:
+    """A depth for each cell, from `least` up, that holds so many bits where they show least."""
+    cells = _cell_numbers(size_of(painting))
+    variance = np.concatenate([row[..., 1].var((1, 2)) for row in lattice.grid(painting)])
+    blocks = np.bincount(cells)
+    plainness = np.bincount(cells, 1 / (variance + CALM)) / blocks
+    costs = plainness[:, None] * np.maximum.accumulate(lattice.STEPS) ** 2
+    costs[:, :least] = 0
+    cheapest = np.argsort(costs, axis=None, kind="stable") // lattice.DEPTH
+    taken = max(int(np.searchsorted(blocks[cheapest].cumsum(), bits)) + 1, least * len(blocks))
+    return np.bincount(cheapest[:taken], minlength=len(blocks)).astype(np.uint8).tobytes()
