@@ -6,23 +6,21 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageFont, ImageOps
 
 from underpaint import Stylizer, restore
-from underpaint.painting.styles import names
 
 ROOT = Path(__file__).parent.parent
 COFFEE, ASTRONAUT, NIGHT = (
-    Image.open(ROOT / "examples" / f"{name}.jpg") for name in ("coffee", "astronaut", "starry_night")
+    Image.open(ROOT / "examples" / f"{name}.jpg")
+    for name in ("coffee", "astronaut", "starry_night")
 )
-OTHER = "flowers"
 
 
-def sheet(name: str, panels: dict[str, Image.Image], size: tuple[int, int], across: int = 4) -> None:
-    across = min(across, len(panels))
-    page = Image.new("RGB", (size[0] * across, size[1] * -(-len(panels) // across)), "white")
+def sheet(name: str, panels: dict[str, Image.Image], size: tuple[int, int]) -> None:
+    page = Image.new("RGB", (size[0] * len(panels), size[1]))
     for i, (label, picture) in enumerate(panels.items()):
         panel = ImageOps.fit(picture, size, Image.Resampling.LANCZOS)
         pen, font = ImageDraw.Draw(panel), ImageFont.load_default(16)
         pen.text((8, 6), label, "white", font, stroke_width=2, stroke_fill="black")
-        page.paste(panel, (size[0] * (i % across), size[1] * (i // across)))
+        page.paste(panel, (size[0] * i, 0))
     page.save(ROOT / "docs" / "pictures" / f"{name}.jpg", quality=85)
 
 
@@ -30,19 +28,20 @@ def main() -> None:
     wide, square = (360, 240), (320, 320)
     painting = Stylizer(NIGHT)(COFFEE)
     sheet("result", {"photo": COFFEE, "style": NIGHT, "result": painting}, (510, 340))
-    sheet("styles", {name: Stylizer(name)(ASTRONAUT) for name in names()}, (400, 400), across=3)
     steps = {f"--strength {s}": Stylizer(NIGHT, strength=s)(COFFEE) for s in (0, 0.3, 0.7, 1)}
     sheet("strength", steps, wide)
     pairs = ((1, 0), (2, 1), (1, 2), (0, 1))
-    mixes = {f"--weights {a} {b}": Stylizer([NIGHT, OTHER], weights=[a, b])(COFFEE) for a, b in pairs}
-    sheet("mix", mixes, wide)
-    left = np.indices(COFFEE.size[::-1])[1] < COFFEE.width // 2
+    mixes = {
+        f"--weights {a} {b}": Stylizer([NIGHT, COFFEE], weights=[a, b])(ASTRONAUT) for a, b in pairs
+    }
+    sheet("mix", mixes, square)
+    left = np.indices(ASTRONAUT.size)[1] < 224
     regions = {
         "the mask": Image.fromarray(left).convert("RGB"),
-        "one mask": Stylizer(NIGHT, mask=left)(COFFEE),
-        "a mask for each style": Stylizer([NIGHT, OTHER], mask=[left, ~left])(COFFEE),
+        "one mask": Stylizer(NIGHT, mask=left)(ASTRONAUT),
+        "a mask for each style": Stylizer([NIGHT, COFFEE], mask=[left, ~left])(ASTRONAUT),
     }
-    sheet("mask", regions, wide)
+    sheet("mask", regions, square)
     kept = Stylizer(NIGHT, keep_colors=True)(COFFEE)
     sheet("keep-colors", {"photo": COFFEE, "default": painting, "--keep-colors": kept}, wide)
     strokes = {f"--stroke {s}": Stylizer(NIGHT, stroke=s)(ASTRONAUT) for s in ("native", 1.5, 2.5)}
@@ -51,7 +50,7 @@ def main() -> None:
     small.paste(Stylizer(NIGHT, size=300)(COFFEE), (150, 100))
     sheet("size", {"default": painting, "--size 300": small}, wide)
     art = Stylizer(NIGHT, reversible=True)(ASTRONAUT)
-    again = Stylizer(OTHER).restyle(art)
+    again = Stylizer(COFFEE).restyle(art)
     sheet("reversible", {"--reversible": art, "restore": restore(art), "restyle": again}, square)
 
 

@@ -6,7 +6,13 @@ from torch.nn.functional import normalize
 
 from underpaint.lab.losses.ccpl import CCPL, NEIGHBOURS
 from underpaint.lab.losses.perceptual import content_loss, gram_loss, style_loss
-from underpaint.lab.losses.pixels import palette_loss, range_loss, structure_loss, swatches
+from underpaint.lab.losses.pixels import (
+    halo_loss,
+    palette_loss,
+    range_loss,
+    structure_loss,
+    swatches,
+)
 
 
 @pytest.fixture(autouse=True)
@@ -62,3 +68,11 @@ def test_structure_loss_keeps_edges_and_frees_flat_areas():
     assert structure_loss(0.5 * picture + 0.2, picture) < 1e-3
     assert structure_loss(1 - picture, picture) > 1.9
     assert structure_loss(picture, torch.full_like(picture, 0.5)) < 0.03
+
+
+def test_halo_loss_minds_broad_changes_where_the_photo_has_none():
+    flat, edge, strokes = torch.zeros(3, 1, 3, 48, 48)
+    edge[..., 24:], strokes[..., ::2] = 1, 1
+    assert halo_loss(edge, flat) > 0.1
+    assert halo_loss(edge, edge) < 1e-6
+    assert halo_loss(strokes, flat) == 0

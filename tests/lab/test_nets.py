@@ -6,7 +6,7 @@ from underpaint.lab.nets import colour
 from underpaint.lab.nets.compact import CompactSCTNet
 from underpaint.lab.nets.sct import SCT, transform
 from underpaint.lab.nets.sctnet import SCTNet
-from underpaint.lab.nets.statistics import mean_and_covariance, moments
+from underpaint.lab.nets.statistics import mean_and_covariance, moments, weigh
 from underpaint.lab.nets.vgg import VGG
 
 
@@ -33,7 +33,7 @@ def test_the_fused_statistics_and_their_gradients_are_the_plain_ones():
 def test_places_without_weight_do_not_count():
     x, weight = torch.randn(1, 3, 4, 8), torch.ones(1, 1, 4, 8)
     weight[..., 4:] = 0
-    assert_close(moments(x, weight), moments(x[..., :4]), atol=1e-4, rtol=0)
+    assert_close(moments(x, weigh(weight, 1)), moments(x[..., :4]), atol=1e-4, rtol=0)
 
 
 def test_recolouring_gives_the_target_s_mean_and_covariance():

@@ -103,7 +103,7 @@ def test_an_exported_model_paints_as_torch_does_and_trains_on(cli):
     trained.train()
     assert cli("export", "run")[0] == 0
     assert cli.out == "run/model-4\n"
-    content, style = photo(), photo(64, 64, "astronaut")
+    content, style = photo(512, 384), photo(256, 256, "astronaut")
     objective, cpu = trained.recipe.objective, torch.device("cpu")
     with torch.no_grad():
         painting = to_tensor([style], cpu)

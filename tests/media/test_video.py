@@ -203,3 +203,13 @@ def test_a_playlist_is_not_followed(unchanged):
 def test_a_name_is_never_a_protocol(unchanged):
     video("a.mp4").rename("take:1 100%d.mp4")
     assert len(frames_of(unchanged.write("take:1 100%d.mp4", "pipe:1.mp4").resolve())) == 10
+
+
+def test_reordered_frames_in_avi_keep_their_pace(unchanged):
+    with av.open("a.avi", "w") as container:
+        stream = container.add_stream("libx264", 25, width=96, height=64)
+        for _ in range(15):
+            container.mux(stream.encode(av.VideoFrame.from_ndarray(photo(), "rgb24")))
+        container.mux(stream.encode(None))
+    times = [frame.time for frame in frames_of(unchanged.write("a.avi", "b.mp4"))]
+    assert np.diff(times) == pytest.approx([0.04] * 14)

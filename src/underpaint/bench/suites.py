@@ -45,7 +45,7 @@ def commands(folder: Path, large: bool) -> Rows:
     style = folder / "style.jpg"
     write_picture(scene(800, 600, 1), style)
 
-    def stylize(source: Path, *options: str, runs: int = 1) -> tuple[float, float]:
+    def stylize(source: Path, *options: object, runs: int = 1) -> tuple[float, float]:
         output = ["-o", source.with_stem("out"), "--overwrite"]
         return command("stylize", source, "--style", style, *output, *options, runs=runs)
 
@@ -64,12 +64,21 @@ def commands(folder: Path, large: bool) -> Rows:
 
     yield picture(1224, 816, "auto", runs=7)
     yield picture(4000, 3000, "auto", runs=3)
+    yield from hiding(folder / "photo.jpg", stylize)
     yield video(1280, 720, 90)
     if large:
         yield video(1280, 720, 900)
         yield video(1920, 1080, 90)
         yield picture(12248, 8164, "native", runs=1)
         yield picture(12248, 8164, "auto", runs=1)
+
+
+def hiding(photo: Path, stylize: Callable[..., tuple[float, float]]) -> Rows:
+    plain, art = photo.with_name("plain.png"), photo.with_name("art.png")
+    extra = stylize(photo, "--reversible", "-o", art)[0] - stylize(photo, "-o", plain)[0]
+    yield "command, 12 MP PNG, added by --reversible", f"{extra:.2f} s"
+    time, peak = command("restore", art, "-o", plain, "--overwrite", runs=3)
+    yield "command, 12 MP PNG, restore", f"{time:.2f} s, {peak:.0f} MB"
 
 
 def sizes() -> Rows:

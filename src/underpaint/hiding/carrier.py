@@ -45,7 +45,7 @@ def extract(stored: Stored, name: object) -> Payload:
         )
     size = size_of(pixels)
     header = Header.parse(layout.read_head(luma), size, layout.budgets(size), name)
-    robust = header and unwrap(layout.read_body(luma, header.robust.length + DIGEST))
+    robust = header and layout.read_body(luma, header.robust.length)
     if not header or not robust:
         raise DamagedError(
             f"{name}: a photo was hidden here, but it is damaged by editing or strong compression"

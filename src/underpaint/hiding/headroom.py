@@ -1,7 +1,6 @@
 """Keeping a painting far enough from black and white that clipping does not cost its bits."""
 
 import io
-import math
 
 import numpy as np
 from PIL import Image
@@ -24,14 +23,14 @@ def curve(headroom: int) -> Pixels:
 
 def needed(painting: Pixels, bits: lattice.Bits) -> int:
     """The least headroom with which a sample of the blocks gets through a JPEG of quality 75."""
-    rng, blocks = np.random.default_rng(0), lattice.grid(painting)
+    rng = np.random.default_rng(0)
     chosen = rng.choice(len(bits), min(len(bits), TRIAL), replace=False)
-    sample, bits = blocks[np.unravel_index(chosen, blocks.shape[:2])].reshape(-1, 8, 3), bits[chosen]
+    sample, bits = lattice.pick(painting, chosen).reshape(-1, 8, 3), bits[chosen]  # one column
     low_bits = rng.integers(2, size=sample.size, dtype=np.uint8)
     for headroom in LEVELS:
         marked = lattice.round_with(lattice.write(curve(headroom)[sample], bits), low_bits)
         Image.fromarray(marked).save(buffer := io.BytesIO(), "JPEG", quality=75)
-        found = lattice.read(read_unloaded(Image.open(buffer)).luma, np.arange(len(bits)))
+        found = lattice.read(read_unloaded(Image.open(buffer)).luma)
         if np.mean((found != bits)[bits != lattice.UNUSED]) <= SAFE:
             break
     return headroom

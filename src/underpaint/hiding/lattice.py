@@ -50,11 +50,15 @@ def _coefficients(blocks: NDArray[np.generic]) -> Floats:
     return luma.reshape(-1, 64) @ _basis().T
 
 
-def read(pixels: Pixels, numbers: NDArray[np.intp]) -> NDArray[np.uint8]:
-    """(N, DEPTH) for the blocks with these numbers, counted row by row."""
+def read(blocks: Pixels) -> NDArray[np.uint8]:
+    """The bits (N, DEPTH) of N blocks."""
+    return (np.floor(_coefficients(blocks) / STEPS).astype(np.int16) & 1).astype(np.uint8)
+
+
+def pick(pixels: Pixels, numbers: NDArray[np.intp]) -> Pixels:
+    """The blocks with these numbers, counted row by row."""
     blocks = grid(pixels)
-    found = _coefficients(blocks[np.unravel_index(numbers, blocks.shape[:2])])
-    return (np.floor(found / STEPS) % 2).astype(np.uint8)
+    return blocks[np.unravel_index(numbers, blocks.shape[:2])]
 
 
 def write(strip: Pixels, bits: Bits) -> Floats:

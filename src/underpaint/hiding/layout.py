@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from reedsolo import ReedSolomonError, RSCodec
 
 from underpaint.hiding import depths, header, lattice
-from underpaint.hiding.sealing import DIGEST, stream, xor
+from underpaint.hiding.sealing import DIGEST, stream, unwrap, xor
 from underpaint.media.arrays import Pixels, size_of
 
 MARK = stream(b"underpaint mark", 32)
@@ -55,16 +55,21 @@ def _body_slots(size: tuple[int, int], depth_map: bytes) -> NDArray[np.bool_]:
     return slots.T
 
 
+def _masked(coded: bytes) -> bytes:
+    return xor(coded, stream(b"underpaint mask", len(coded)))
+
+
 def _encode(data: bytes) -> NDArray[np.uint8]:
-    coded = bytes(RSCodec(PARITY).encode(data))
-    return np.unpackbits(np.frombuffer(xor(coded, stream(b"underpaint mask", len(coded))), np.uint8))
+    return np.unpackbits(np.frombuffer(_masked(RSCodec(PARITY).encode(data)), np.uint8))
 
 
-def _decode(bits: NDArray[np.uint8]) -> bytes:
+def _decode(bits: NDArray[np.uint8], correct: bool = True) -> bytes:
     """Empty if there are too many errors."""
-    coded = np.packbits(bits).tobytes()
+    coded = _masked(np.packbits(bits).tobytes())
+    if not correct:
+        return b"".join(coded[i : i + 255][:-PARITY] for i in range(0, len(coded), 255))
     try:
-        return bytes(RSCodec(PARITY).decode(xor(coded, stream(b"underpaint mask", len(coded))))[0])
+        return bytes(RSCodec(PARITY).decode(coded)[0])
     except ReedSolomonError:
         return b""
 
@@ -86,7 +91,7 @@ def arrange(head: bytes, body: bytes, painting: Pixels) -> lattice.Bits:
 
 def _read_front(pixels: Pixels, start: int, length: int) -> NDArray[np.uint8]:
     blocks = _order(block_count(size_of(pixels)))[: start + length]
-    return lattice.read(pixels, blocks).T.reshape(-1)[start : start + length]
+    return lattice.read(lattice.pick(pixels, blocks)).T.reshape(-1)[start : start + length]
 
 
 def is_marked(pixels: Pixels) -> bool:
@@ -100,13 +105,13 @@ def read_head(pixels: Pixels) -> bytes:
     return _decode(_read_front(pixels, 8 * len(MARK), _coded_bits(header.SIZE)))
 
 
-def read_body(pixels: Pixels, length: int) -> bytes:
-    """Empty if it, or the map that leads to it, is damaged."""
+def read_body(pixels: Pixels, length: int) -> bytes | None:
+    """The copy of this length, unwrapped. None if it, or the map that leads to it, is damaged."""
     size = size_of(pixels)
     map_bits = _coded_bits(depths.cell_count(size))
     if not (depth_map := _decode(_read_front(pixels, _front_bits(size) - map_bits, map_bits))):
-        return b""
-    slots = _body_slots(size, depth_map)
-    needed = np.searchsorted(slots.sum(1).cumsum(), _coded_bits(length)) + 1
-    bits = lattice.read(pixels, _order(len(slots))[:needed])[slots[:needed]]
-    return _decode(bits[: _coded_bits(length)]) if len(bits) >= _coded_bits(length) else b""
+        return None
+    found = np.concatenate([lattice.read(row) for row in lattice.grid(pixels)])
+    bits = found[_order(len(found))][_body_slots(size, depth_map)][: _coded_bits(length + DIGEST)]
+    # Correction is slow, and a lossless file needs none.
+    return unwrap(_decode(bits, correct=False)) or unwrap(_decode(bits))

@@ -67,9 +67,7 @@ class Run:
         self.folder, self.machine = folder, machine
         self.fabric = machine.launch()
         if (batch := self.settings.batch) % (devices := self.fabric.world_size):
-            raise UnderpaintError(
-                f"a batch of {batch} cannot be shared by {devices} devices"
-            )
+            raise UnderpaintError(f"a batch of {batch} cannot be shared by {devices} devices")
         recipe.to(self.fabric.device)
         self.groups = [objective.optimisers() for objective in recipe.objectives]
         self.optimisers = [optimiser for group in self.groups for optimiser in group]

@@ -14,7 +14,7 @@ from torch.nn.functional import conv2d, interpolate, pad
 
 from underpaint.lab.nets import colour
 from underpaint.lab.nets.sct import REDUCED, CompactSCT
-from underpaint.lab.nets.statistics import moments, weigh
+from underpaint.lab.nets.statistics import moments, points, weigh
 
 PALETTE = 12  # the leading numbers of a style's measures, and the trailing ones of its code
 FEATURE_FLOOR = 1e-2  # added to variances, so that noise in a flat picture is not amplified
@@ -101,14 +101,14 @@ class Subpixel(nn.Module):
 
 
 def _finish(raw: Tensor, colours: Tensor) -> Tensor:
-    """Map the colours and unfold the sub-pixels. The product also puts channels innermost."""
+    """Map the colours and unfold the sub-pixels: one product for even rows and one for odd ones."""
     count, _, height, width = raw.shape
     matrix = colours[:, 3:].reshape(-1, 3, 3).mT[:, :, None, None]
-    matrix = (matrix * torch.eye(4, device=raw.device)[..., None]).reshape(-1, 12, 12)
+    matrix = (matrix * torch.eye(4, device=raw.device)[..., None]).reshape(-1, 1, 12, 2, 6)
     with torch.autocast(raw.device.type, enabled=False):
-        rows = raw.permute(0, 2, 3, 1).flatten(1, 2) @ matrix + colours[:, None, :3].repeat(1, 1, 4)
-    unfolded = rows.reshape(count * height, width, 2, 6).transpose(1, 2)
-    return unfolded.reshape(count, 2 * height, 2 * width, 3).permute(0, 3, 1, 2)
+        rows = raw.permute(0, 2, 3, 1)[:, :, None] @ matrix.transpose(2, 3)
+    rows = rows.reshape(count, 2 * height, 6 * width) + colours[:, None, :3].repeat(1, 1, 2 * width)
+    return rows.unflatten(2, (2 * width, 3)).permute(0, 3, 1, 2)
 
 
 class CompactSCTNet(nn.Module):
@@ -143,7 +143,7 @@ class CompactSCTNet(nn.Module):
 
     def calibrate(self, measures: Tensor) -> None:
         """Learn from many styles' measures how to standardise them."""
-        variation, typical = torch.std_mean(self._compress(measures), 0)
+        variation, typical = torch.std_mean(self._compress(measures), 0, correction=0)
         self.typical.copy_(typical)
         self.variation.copy_(variation + 0.02)
 
@@ -163,15 +163,19 @@ class CompactSCTNet(nn.Module):
         films, covariance, palette = self._split(code)
         weight = None if mask is None else weigh(mask, self.STRIDE)
 
+        def sampled(x: Tensor) -> Tensor:
+            return x if weight is None else points(x, int(x.shape[2] // weight.shape[2]))
+
         def steer(film: Film, x: Tensor) -> Tensor:
             if film.normalised:
-                mean, deviation = (m[..., None, None] for m in moments(x, weight, FEATURE_FLOOR))
-                scale, shift = films[film]
-                films[film] = (scale := scale / deviation), shift - mean * scale
+                mean, deviation = moments(sampled(x), weight, FEATURE_FLOOR)
+                scale, shift = (part.flatten(1) for part in films[film])
+                scale = scale / deviation
+                films[film] = scale[..., None, None], (shift - mean * scale)[..., None, None]
             return _affine(x, *films[film])
 
         raw = self._run(pixels, steer, covariance)
-        colours = colour.recolouring(raw[:, ::4], palette, self.match, weight)
+        colours = colour.recolouring(sampled(raw)[:, ::4], palette, self.match, weight)
         folded = torch.cat(list(chain(*films.values())), 1).flatten(1)
         return _finish(raw, colours), torch.cat([folded, covariance, colours], 1)
 

@@ -1,7 +1,5 @@
 """The Simple Covariance Transformation (CCPL paper, section 3.2), as published and compact."""
 
-from itertools import pairwise
-
 import torch
 from torch import Tensor, nn
 
@@ -18,9 +16,10 @@ def transform(covariance: Tensor, content: Tensor) -> Tensor:
 
 def _funnel(channels: int, kernel: int) -> nn.Sequential:
     layers: list[nn.Module] = []
-    for wide, narrow in pairwise((channels, channels // 2, channels // 4)):
-        layers += [nn.Conv2d(wide, narrow, kernel), nn.ReLU()]
-    return nn.Sequential(*layers, nn.Conv2d(channels // 4, REDUCED, 1))
+    while channels > 128:
+        layers += [nn.Conv2d(channels, channels // 2, kernel), nn.ReLU()]
+        channels //= 2
+    return nn.Sequential(*layers, nn.Conv2d(channels, REDUCED, 1))
 
 
 class SCT(nn.Module):

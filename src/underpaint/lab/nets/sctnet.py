@@ -26,6 +26,9 @@ class SCTNet(nn.Module):
     def __init__(self) -> None:
         super().__init__()
         self.encoder, self.sct, self.decoder = VGG("vgg19", ["relu4_1"]), SCT(512), decoder()
+        for module in self.encoder.modules():
+            if isinstance(module, nn.Conv2d):
+                module.padding_mode = "reflect"  # as in the authors' encoder
 
     def describe(self, style: Tensor) -> tuple[Tensor, Tensor]:
         return self.sct.describe(self.encoder(style)["relu4_1"])

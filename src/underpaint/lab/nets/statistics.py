@@ -1,14 +1,14 @@
 """Statistics over the positions of a feature map (N, C, H, W). Results are float32.
 
-A `weight`, from `weigh`, says how much each place counts. With one, the map is read only at the
-points of its grid: exported graphs would otherwise spend longer on statistics than on convolutions.
+A `weight`, from `weigh`, says how much each place counts. Exported graphs use one, and read only
+some `points` of a map: they would otherwise spend longer on statistics than on convolutions.
 """
 
 from typing import Any
 
 import torch
 from torch import Tensor
-from torch.nn.functional import avg_pool2d, interpolate
+from torch.nn.functional import conv2d
 
 
 class _MeanAndCovariance(torch.autograd.Function):
@@ -34,8 +34,8 @@ class _MeanAndCovariance(torch.autograd.Function):
 
 
 def weigh(mask: Tensor, cell: int) -> Tensor:
-    """From (N, 1, H, W) in [0, 1] to a weight of mean 1, with a point for each square of `cell`."""
-    weight = avg_pool2d(mask, cell) + 1e-6
+    """From (N, 1, H, W) in [0, 1] to a weight of mean 1 for the `points` of that `cell`."""
+    weight = mask[..., ::cell, ::cell] + 1e-6
     return weight / weight.mean((2, 3), keepdim=True)
 
 
@@ -44,10 +44,20 @@ def average(x: Tensor, weight: Tensor | None = None) -> Tensor:
     return (x.float() if weight is None else x * weight).mean((2, 3))
 
 
+def points(x: Tensor, cell: int) -> Tensor:
+    """One position from each square of `cell`.
+
+    As a convolution, because OpenVINO would convert the whole map to float32 ahead of a slice.
+    """
+    if cell == 1:
+        return x
+    identity = torch.eye(x.shape[1], device=x.device)[..., None, None]
+    return conv2d(x, identity, stride=cell)
+
+
 def _centred(x: Tensor, weight: Tensor) -> tuple[Tensor, Tensor]:
-    points = interpolate(x, size=weight.shape[2:])
-    mean = (points * weight).mean((2, 3), keepdim=True)
-    return mean.flatten(1), points - mean
+    mean = (x * weight).mean((2, 3), keepdim=True)
+    return mean.flatten(1), x - mean
 
 
 def mean_and_covariance(x: Tensor, weight: Tensor | None = None) -> tuple[Tensor, Tensor]:

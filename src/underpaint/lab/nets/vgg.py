@@ -12,7 +12,7 @@ from torch.nn.functional import max_pool2d
 
 from underpaint.errors import blame
 from underpaint.lab.nets.colour import palette
-from underpaint.lab.nets.statistics import moments, weigh
+from underpaint.lab.nets.statistics import moments, points, weigh
 
 Depth = Literal["vgg16", "vgg19"]
 Features = dict[str, Tensor]
@@ -41,7 +41,6 @@ class VGG(nn.Module):
         for name in names[: names.index(max(layers)) + 1]:
             self.convs[name] = conv = nn.Conv2d(channels, width(name), 3, padding=1)
             nn.init.kaiming_normal_(conv.weight)
-            conv.weight.data = conv.weight.data.contiguous(memory_format=torch.channels_last)
             channels = width(name)
         self.mean = nn.Buffer(torch.tensor([0.485, 0.456, 0.406])[:, None, None])
         self.deviation = nn.Buffer(torch.tensor([0.229, 0.224, 0.225])[:, None, None])
@@ -69,7 +68,10 @@ class VGG(nn.Module):
 
 def measures(pixels: Tensor, features: Iterable[Tensor], mask: Tensor | None = None) -> Tensor:
     """All that a compact network is told of a style: its palette, then each layer's moments."""
-    # Every third pixel is plenty, and does not fall in step with a JPEG's blocks.
-    weights = [None if mask is None else weigh(mask, cell) for cell in (3, 3, 4, 8)]
-    layers = [moments(x, weight) for x, weight in zip(features, weights, strict=True)]
-    return torch.cat([palette(pixels, weights[0]), *chain(*layers)], 1)
+    if mask is None:
+        return torch.cat([palette(pixels), *chain(*map(moments, features))], 1)
+    parts = [palette(pixels[..., ::3, ::3], weigh(mask, 3))]
+    # Every third position is plenty, and does not fall in step with a JPEG's blocks.
+    for x, (scale, cell) in zip(features, ((1, 3), (2, 3), (4, 1), (8, 1)), strict=True):
+        parts += moments(points(x, cell), weigh(mask, scale * cell))
+    return torch.cat(parts, 1)

@@ -86,17 +86,21 @@ def _decode(container: InputContainer, stream: av.VideoStream, path: Path) -> De
                 corrupt = packet.is_corrupt
                 time = packet.dts if packet.pts is None else packet.pts
                 end = max(end, ((time or 0) + (packet.duration or 0)) * (packet.time_base or 0))
-            if packet.stream is stream:
+            # Theora marks a repeated frame by an empty packet, which would end the decoder.
+            if packet.stream is stream and (packet.size or packet.dts is None):
                 # A broadcast may be recorded from mid-picture; players wait for a whole one.
                 with suppress(av.InvalidDataError) if last is None else nullcontext():
                     for frame in stream.decode(packet):
+                        if container.format.name == "avi":  # it stores no times of showing
+                            frame.pts = frame.dts
                         now = (frame.pts or 0) * (stream.time_base or Fraction(0))
                         longest, last = max(longest, now - (now if last is None else last)), now
                         yield frame
             elif packet.size and packet.stream.type in ("audio", "subtitle"):
                 yield packet
     # A file that is cut short often just ends, so compare with the length that it states.
-    if corrupt or end < (container.duration or 0) / av.time_base - max(0.2, 2 * (longest or 1 / (stream.average_rate or 1))):
+    slack = max(0.2, 2 * float(longest or 1 / (stream.average_rate or 1)))
+    if corrupt or end < (container.duration or 0) / av.time_base - slack:
         raise UnderpaintError(f"{path}: breaks off after {float(end - start_of(container)):.1f} s")
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import av
 import numpy as np
 from av.container import OutputContainer
-from av.video.reformatter import VideoReformatter
+from av.video.reformatter import Interpolation, VideoReformatter
 
 from underpaint.errors import blame
 from underpaint.media.arrays import Pixels, flatten, size_of
@@ -137,6 +137,7 @@ class Encoder:
         return self._converter.reformat(
             rgb,
             format=layout,
+            interpolation=Interpolation.LANCZOS | Interpolation.ACCURATE_RND,
             dst_colorspace=self._colour.matrix,
             dst_color_range=self._colour.range,
         )

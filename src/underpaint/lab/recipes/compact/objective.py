@@ -25,6 +25,7 @@ class CompactObjective(Objective):
             PALETTE + 2 * sum(WIDTHS), settings.widths, settings.hidden, settings.colour_match
         )
         self.vgg = VGG(settings.vgg)
+        self.vgg.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
         self.ccpl = CCPL(WIDTHS[1:])
         # Each channel's mean activation: the paper's weights assume that it is 1.
         self.units = nn.Buffer(torch.ones(sum(WIDTHS)))

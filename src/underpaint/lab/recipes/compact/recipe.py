@@ -149,4 +149,5 @@ def _floats(pixels: Tensor) -> Tensor:
 
 
 def _bytes(painting: Tensor) -> Tensor:
-    return (painting.permute(0, 2, 3, 1) * 255).clamp(0, 255).round().byte()
+    rows = painting.permute(0, 2, 3, 1).flatten(2)  # long rows convert faster than triples
+    return (rows * 255).clamp(0, 255).round().byte().unflatten(2, (-1, 3))

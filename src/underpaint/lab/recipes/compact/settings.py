@@ -47,7 +47,7 @@ class CompactSettings(Settings):
     content_reuse: int = 6
     colour_match: float = 0.0
     """From 0 to below 1: how far the colours are corrected towards the style's mean and covariance.
-    Only for a short last stage: with it, nothing holds the scale of the network's activations."""
+    Not for a first stage: with it, only weight decay holds the scale of the activations."""
     vgg: Depth = "vgg16"
     pretrained: bool = True
     """Fetch ImageNet weights for VGG. Random ones serve only for tests."""
