@@ -21,3 +21,20 @@ def test_a_fade_from_black_is_followed(stylizer):
     frames = [(photo() * level).astype(np.uint8) for level in np.linspace(0, 1, 25)]
     *_, last = stylizer.stream(frames)
     assert error(last, stylizer.paint(frames[-1])) < 12
+
+
+def test_strokes_are_calmer_than_frame_by_frame_on_a_noisy_pan(stylizer):
+    scene, rng = photo(300, 160), np.random.default_rng(0)
+    noisy = (scene[:, 3 * i : 3 * i + 240] + rng.normal(0, 2, (160, 240, 3)) for i in range(6))
+    frames = [frame.clip(0, 255).astype(np.uint8) for frame in noisy]
+    steady, apart = list(stylizer.stream(frames)), list(map(stylizer.paint, frames))
+    calm, restless = (error(x[-1][:, 40:200], x[-2][:, 43:203]) for x in (steady, apart))
+    assert calm < 0.7 * restless
+
+
+def test_what_vanishes_leaves_no_ghost(stylizer):
+    scene = photo(384, 256)
+    visited = scene.copy()
+    visited[100:130, 180:210] = 0, 0, 255
+    clean, before, after = (x[105:125, 185:205] for x in stylizer.stream([scene, visited, scene]))
+    assert error(after, clean) < 0.15 * error(before, clean)

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from underpaint.hiding import lattice
 from underpaint.media.arrays import Pixels, size_of
 
-CELLS = 223  # at most; the map is then one codeword
+CELLS = 191  # at most; the map is then one codeword
 CALM = 30  # the variance below which more smoothness makes grain no plainer
 
 

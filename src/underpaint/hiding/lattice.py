@@ -1,7 +1,8 @@
 """Bits in the 8x8 DCT of luma, by quantisation-index modulation: where JPEG leaves them alone.
 
 A coefficient c with step s stands for the bit floor(c / s) mod 2, and is moved to the middle of
-the nearest cell that does. Each step is 3 more than JPEG's at quality 75.
+the nearest cell that does. Steps are 3 more than JPEG's at quality 75; the first, which holds the
+header even in flat black and white, is 5 more.
 """
 
 import functools
@@ -18,7 +19,7 @@ Floats = NDArray[np.float32]
 UNUSED = -1
 # Row, column and step of each coefficient, those that show least first.
 COEFFICIENTS = (
-    (0, 2, 8), (0, 1, 9), (1, 0, 9), (1, 1, 9), (1, 2, 10), (2, 0, 10), (2, 1, 10), (3, 0, 10),
+    (0, 2, 10), (0, 1, 9), (1, 0, 9), (1, 1, 9), (1, 2, 10), (2, 0, 10), (2, 1, 10), (3, 0, 10),
     (0, 3, 11), (2, 2, 11), (3, 1, 12), (4, 0, 12), (1, 3, 13), (3, 2, 14), (4, 1, 14),
     (0, 4, 15), (2, 3, 15), (5, 0, 15), (1, 4, 16), (0, 0, 11), (3, 3, 18),
 )  # fmt: skip

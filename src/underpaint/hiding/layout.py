@@ -17,7 +17,7 @@ from underpaint.media.arrays import Pixels, size_of
 
 MARK = stream(b"underpaint mark", 32)
 MARK_ERRORS = 76  # of 256 bits; chance gets this close less than once in 10^10 pictures
-PARITY = 32  # bytes in each codeword of up to 255
+PARITY, FRONT_PARITY = 32, 64  # bytes in each codeword of up to 255
 MIN_BLOCKS = 256
 MAX_ROBUST = 48_000  # bytes; beyond this, a larger picture is marked more lightly instead
 
@@ -26,8 +26,8 @@ def block_count(size: tuple[int, int]) -> int:
     return (size[0] // 8) * (size[1] // 8)
 
 
-def _coded_bits(length: int) -> int:
-    return 8 * (length + PARITY * math.ceil(length / (255 - PARITY)))
+def _coded_bits(length: int, parity: int = FRONT_PARITY) -> int:
+    return 8 * (length + parity * math.ceil(length / (255 - parity)))
 
 
 def _front_bits(size: tuple[int, int]) -> int:
@@ -59,24 +59,24 @@ def _masked(coded: bytes) -> bytes:
     return xor(coded, stream(b"underpaint mask", len(coded)))
 
 
-def _encode(data: bytes) -> NDArray[np.uint8]:
-    return np.unpackbits(np.frombuffer(_masked(RSCodec(PARITY).encode(data)), np.uint8))
+def _encode(data: bytes, parity: int = FRONT_PARITY) -> NDArray[np.uint8]:
+    return np.unpackbits(np.frombuffer(_masked(RSCodec(parity).encode(data)), np.uint8))
 
 
-def _decode(bits: NDArray[np.uint8], correct: bool = True) -> bytes:
+def _decode(bits: NDArray[np.uint8], parity: int = FRONT_PARITY, correct: bool = True) -> bytes:
     """Empty if there are too many errors."""
     coded = _masked(np.packbits(bits).tobytes())
     if not correct:
-        return b"".join(coded[i : i + 255][:-PARITY] for i in range(0, len(coded), 255))
+        return b"".join(coded[i : i + 255][:-parity] for i in range(0, len(coded), 255))
     try:
-        return bytes(RSCodec(PARITY).decode(coded)[0])
+        return bytes(RSCodec(parity).decode(coded)[0])
     except ReedSolomonError:
         return b""
 
 
 def arrange(head: bytes, body: bytes, painting: Pixels) -> lattice.Bits:
     """The bits of every block of the painting."""
-    size, coded = size_of(painting), _encode(body)
+    size, coded = size_of(painting), _encode(body, PARITY)
     count, front_bits = block_count(size), _front_bits(size)
     depth_map = depths.choose(painting, front_bits + len(coded), math.ceil(front_bits / count))
     scattered = np.full((lattice.DEPTH, count), lattice.UNUSED, np.int8)
@@ -112,6 +112,8 @@ def read_body(pixels: Pixels, length: int) -> bytes | None:
     if not (depth_map := _decode(_read_front(pixels, _front_bits(size) - map_bits, map_bits))):
         return None
     found = np.concatenate([lattice.read(row) for row in lattice.grid(pixels)])
-    bits = found[_order(len(found))][_body_slots(size, depth_map)][: _coded_bits(length + DIGEST)]
+    bits = found[_order(len(found))][_body_slots(size, depth_map)][
+        : _coded_bits(length + DIGEST, PARITY)
+    ]
     # Correction is slow, and a lossless file needs none.
-    return unwrap(_decode(bits, correct=False)) or unwrap(_decode(bits))
+    return unwrap(_decode(bits, PARITY, correct=False)) or unwrap(_decode(bits, PARITY))

@@ -55,6 +55,8 @@ class Painter:
 
         brushes = steadiness.brushes(reduced, survey) if steadiness else survey()
         paintings = ready or (paint_natively(self.model, reduced, brush) for brush in brushes)
+        if steadiness:
+            paintings = (steadiness.settle(reduced, one, i) for i, one in enumerate(paintings))
         layers = (self._finish(photo, *pair) for pair in zip(paintings, brushes, strict=True))
         if not masks:
             return join_alpha(next(layers), alpha)

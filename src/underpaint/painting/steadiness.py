@@ -1,4 +1,4 @@
-"""Keeping the brushes steady within a shot of a video, and renewing them at a cut."""
+"""Keeping a painting steady within a shot of a video, and starting afresh at a cut."""
 
 from collections.abc import Callable
 
@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from underpaint.media.arrays import Pixels, resize
+from underpaint.painting.memory import Memory
 from underpaint.painting.views import glance
 from underpaint.runtime.model import Vector
 
@@ -22,6 +23,7 @@ class Steadiness:
     def __init__(self) -> None:
         self._thumbnail: NDArray[np.float32] | None = None
         self._motion = self._gone = 0.0
+        self._memory = Memory()
 
     def brushes(self, frame: Pixels, survey: Callable[[], Vector]) -> Vector:
         """For this frame. `survey` gives the frame's own, at the cost of painting it."""
@@ -29,6 +31,7 @@ class Steadiness:
         light = np.stack([thumbnail.mean(0), thumbnail.std(0)])
         if self._is_cut(thumbnail):
             self._brushes = self._target = survey()
+            self._memory = Memory()
             self._light, self._gone = light, 0
             return self._brushes
         # A fade or a change of exposure cannot wait: the brushes would be far off for seconds.
@@ -40,6 +43,10 @@ class Steadiness:
         self._light = self._light + rate * (light - self._light)
         self._brushes = self._brushes + rate * (self._target - self._brushes)
         return self._brushes
+
+    def settle(self, frame: Pixels, painting: Pixels, layer: int) -> Pixels:
+        """The frame's painting with this layer's brush, calmed by that of the frame before."""
+        return self._memory.settle(frame, painting, layer)
 
     def _is_cut(self, thumbnail: NDArray[np.float32]) -> bool:
         """A large change that the motion of the last few frames does not explain."""
