@@ -14,6 +14,7 @@ from underpaint.errors import UnderpaintError
 from underpaint.hiding import carrier, layout
 from underpaint.hiding.errors import DamagedError, NothingHiddenError
 from underpaint.hiding.payload import Payload
+from underpaint.hiding.sharpening import sharpen
 from underpaint.media.arrays import Pixels, resize, size_of, to_array
 from underpaint.media.atomic import atomic
 from underpaint.media.pictures import Source, decoding, name_of, open_picture
@@ -62,10 +63,11 @@ def restore(source: Source, passphrase: str | None = None) -> Picture:
 def reveal(source: Source, passphrase: str | None) -> tuple[Pixels, Payload]:
     stored, name = read_stored(source), name_of(source)
     payload = carrier.extract(stored, name)
-    photo = resize(payload.photo(passphrase, name), size_of(stored.rgb))
+    photo = payload.photo(passphrase, name)
     if payload.fine is None:
         log.warning("%s: only the small copy of its photo has survived", name)
-    return join_alpha(photo, stored.alpha), payload
+        photo = sharpen(photo, resize(stored.rgb, size_of(photo)))
+    return join_alpha(resize(photo, size_of(stored.rgb)), stored.alpha), payload
 
 
 def pack(photo: Pixels, name: object) -> Payload:

@@ -72,9 +72,11 @@ def test_a_mangled_copy_is_refused_or_has_the_right_size(payload, changes, codec
         assert restore(embed(PHOTO, replace(payload, fine=fine))).size == (176, 128)
 
 
-@pytest.mark.parametrize("size", [(640, 480), (1400, 900)])  # one for each codec
-def test_a_copy_larger_than_it_claims_is_not_decoded(size):
-    codec, data = compress(np.zeros((*size[::-1], 3), np.uint8), 50_000)
+@pytest.mark.parametrize(
+    ("size", "budget"), [((640, 480), 9000), ((640, 480), 99_000), ((1400, 900), 99_000)]
+)
+def test_a_copy_larger_than_it_claims_is_not_decoded(size, budget):  # in each codec
+    codec, data = compress(np.zeros((*size[::-1], 3), np.uint8), budget)
     assert expand(codec, data, size) is not None
     assert expand(codec, data, (176, 128)) is None
 

@@ -4,85 +4,98 @@ import io
 import math
 from collections.abc import Callable
 from enum import IntEnum
+from fractions import Fraction
+from functools import partial
 
 import numpy as np
 from PIL import Image
 
-from underpaint.media.arrays import Pixels
+from underpaint.media.arrays import Pixels, size_of
 
-SMALL = 1_100_000  # pixels; AV1 takes too long on more
-FASTER = 400_000
+SMALL = 1_100_000  # pixels; the video codecs take too long on more
+CAREFUL = 0x2000 | 0x40000 | 4  # swscale's full chroma, accurate rounding and bicubic flags
 
 
 class Codec(IntEnum):
     AV1 = 0
     JPEG = 1
+    H264 = 2
+
+
+def _saved(photo: Pixels, format: str, **options: object) -> bytes:
+    Image.fromarray(photo).save(buffer := io.BytesIO(), format, **options)
+    return buffer.getvalue()
+
+
+def _av1(photo: Pixels, quality: int) -> bytes:
+    """The best at a fraction of a bit for each pixel."""
+    import av
+
+    speed = 6 if photo.size < SMALL else 8
+    avif = _saved(photo, "AVIF", quality=quality, speed=speed, advanced={"tune": "iq"})
+    with av.open(io.BytesIO(avif), "r") as container:  # its boxes would take 300 precious bytes
+        return bytes(next(container.demux()))
+
+
+def _h264(photo: Pixels, quality: int) -> bytes:
+    """Nearly lossless where the photo is smooth, which is where painting magnifies any change."""
+    import av
+
+    encoder = av.CodecContext.create("libx264", "w")
+    encoder.width, encoder.height = size_of(photo)
+    encoder.pix_fmt, encoder.color_range, encoder.time_base = "yuv444p10le", 2, Fraction(1)
+    tuning = "psy=0:aq-mode=1:aq-strength=1.7:mbtree=0:keyint=1:deblock=-3,-3"
+    encoder.options = {"x264-params": f"crf={38 - quality / 2}:{tuning}"}
+    rgb = av.VideoFrame.from_ndarray(np.ascontiguousarray(photo), "rgb24")
+    frame = rgb.reformat(format=encoder.pix_fmt, dst_color_range=2, interpolation=CAREFUL)
+    return b"".join(map(bytes, encoder.encode(frame) + encoder.encode(None)))
+
+
+def _jpeg(photo: Pixels, quality: int) -> bytes:
+    """With one step for all frequencies: the copy is for painting from, not only for the eye."""
+    tables = [[min(max(round(1.06 ** (85 - quality)), 1), 255)] * 64] * 2
+    return _saved(photo, "JPEG", qtables=tables, subsampling=0, optimize=True)
 
 
 def compress(photo: Pixels, budget: int) -> tuple[Codec, bytes] | None:
     """None if even the lowest quality is too large."""
-    image, area = Image.fromarray(photo), photo.shape[0] * photo.shape[1]
-    bits = 8 * budget / area
-
-    def saved(format: str, **options: object) -> bytes:
-        image.save(buffer := io.BytesIO(), format, **options)
-        return buffer.getvalue()
-
-    def av1(quality: int) -> bytes:
-        import av
-
-        speed = 6 if area < FASTER else 8
-        chroma = "4:4:4" if bits > 1 else "4:2:0"
-        avif = saved(
-            "AVIF", quality=quality, speed=speed, subsampling=chroma, advanced={"tune": "ssim"}
-        )
-        with av.open(io.BytesIO(avif), "r") as container:  # the box would take 300 precious bytes
-            return bytes(next(container.demux()))
-
-    def jpeg(quality: int) -> bytes:
-        return saved(
-            "JPEG",
-            qtables=[[max(round(1.06 ** (100 - quality)), 1)] * 64] * 2,
-            subsampling=0,
-            optimize=True,
-        )
-
-    if area <= SMALL:
-        codec, data = Codec.AV1, _search(av1, budget, round(62 + 17 * math.log(bits)), slope=0.042)
+    area = photo.shape[0] * photo.shape[1]
+    if area > SMALL:
+        codec, encode, guess = Codec.JPEG, _jpeg, 60
+    elif (bits := 8 * budget / area) > 2 and budget > 4000:
+        codec, encode, guess = Codec.H264, _h264, 60
     else:
-        codec, data = Codec.JPEG, _search(jpeg, budget, 70, slope=0.04)
+        codec, encode, guess = Codec.AV1, _av1, round(62 + 17 * math.log(bits))
+    data = _search(partial(encode, photo), budget, guess)
     return (codec, data) if data else None
 
 
-def _search(
-    encode: Callable[[int], bytes], budget: int, quality: int, slope: float
-) -> bytes | None:
-    """Size grows about exponentially with quality, by `slope` a step, so few tries are needed."""
+def _search(encode: Callable[[int], bytes], budget: int, quality: int) -> bytes | None:
+    """Size grows by about 4% for each step of quality, so few tries are needed."""
     best, fits, too_large = None, -1, 100
-    while fits + 1 < too_large and not (best and len(best) > 0.95 * budget):
+    while fits + 1 < too_large and not (best and len(best) > 0.96 * budget):
         quality = min(max(quality, fits + 1), too_large - 1)
         data = encode(quality)
         if len(data) <= budget:
             best, fits = data, quality
         else:
             too_large = quality
-        quality += math.floor(math.log(budget / len(data)) / slope)
+        quality += math.floor(math.log(budget / len(data)) / 0.04)
     return best
 
 
 def expand(codec: Codec, data: bytes, size: tuple[int, int]) -> Pixels | None:
-    """None unless the data is a picture of this size. Nothing much larger is ever allocated."""
+    """None unless the data is a picture of this size. No larger picture is ever allocated."""
     import av
-    from av.video.reformatter import Interpolation
 
-    decoder = av.CodecContext.create("libdav1d" if codec == Codec.AV1 else "mjpeg", "r")
+    decoder = av.CodecContext.create(("libdav1d", "mjpeg", "h264")[codec], "r")
     assert isinstance(decoder, av.VideoCodecContext)
     decoder.options = {"max_pixels": str((size[0] + 64) * (size[1] + 64))}
     try:
         frame = next(iter(decoder.decode(av.Packet(data)) or decoder.decode(None)), None)
         if frame is None or (frame.width, frame.height) != size:
             return None
-        exact = Interpolation.BICUBIC | Interpolation.ACCURATE_RND | Interpolation.FULL_CHR_H_INT
-        return np.ascontiguousarray(frame.to_ndarray(format="rgb24", interpolation=exact), np.uint8)
+        pixels = frame.to_ndarray(format="rgb24", interpolation=CAREFUL)
     except av.FFmpegError:
         return None
+    return np.ascontiguousarray(pixels, np.uint8)

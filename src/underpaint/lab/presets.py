@@ -48,12 +48,19 @@ def art_3() -> CompactSettings:
 
 
 def art_4() -> CompactSettings:
-    """Its last, from the third; also the one for training on from the shipped model."""
+    """Its fourth, from the third: more texture for mild styles."""
     weights = Weights(
         content=1.4, style=11, ccpl=1.5, gram=90, palette=200, structure=20, halo=350, shift=200
     )
-    rates: dict[str, Any] = {"muon_rate": 0.0025, "adam_rate": 2e-4, "floor": 0}
-    return replace(art_3(), steps=8000, seed=3, weights=weights, **rates)
+    rates: dict[str, Any] = {"muon_rate": 0.0025, "adam_rate": 2e-4, "floor": 11 / 16}
+    return replace(art_3(), steps=2500, seed=3, weights=weights, **rates)
+
+
+def art_5() -> CompactSettings:
+    """Its last, from the fourth: steadier. Also the one for training on from the shipped model."""
+    weights = replace(art_4().weights, content=1.3, style=13, gram=65, shift=320)
+    rates: dict[str, Any] = {"muon_rate": 0.0018, "adam_rate": 1.5e-4, "floor": 0}
+    return replace(art_4(), steps=5500, seed=4, weights=weights, **rates)
 
 
 def tiny() -> CompactSettings:
@@ -75,7 +82,8 @@ def tiny() -> CompactSettings:
 
 
 PRESETS = {
-    preset.__name__.replace("_", "-"): preset for preset in (art_1, art_2, art_3, art_4, tiny)
+    preset.__name__.replace("_", "-"): preset
+    for preset in (art_1, art_2, art_3, art_4, art_5, tiny)
 }
 
 
