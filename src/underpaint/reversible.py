@@ -24,7 +24,7 @@ from underpaint.painting.alpha import join_alpha, split_alpha
 
 LOSSLESS = (".png", ".webp", ".tif", ".tiff", ".bmp")
 JPEG = (".jpg", ".jpeg")
-MEAN_DEPTH = 15  # coefficients a block: more restores better from a JPEG, and shows more grain
+MEAN_DEPTH = 14  # coefficients a block: more restores better from a JPEG, and shows more grain
 
 log = logging.getLogger(__name__)
 

@@ -57,10 +57,16 @@ def art_4() -> CompactSettings:
 
 
 def art_5() -> CompactSettings:
-    """Its last, from the fourth: steadier. Also the one for training on from the shipped model."""
+    """Its fifth, from the fourth: steadier."""
     weights = replace(art_4().weights, content=1.3, style=13, gram=65, shift=320)
     rates: dict[str, Any] = {"muon_rate": 0.0018, "adam_rate": 1.5e-4, "floor": 0}
     return replace(art_4(), steps=5500, seed=4, weights=weights, **rates)
+
+
+def art_6() -> CompactSettings:
+    """Its last, from the fifth: the final balance. Also for training on from the shipped model."""
+    weights = replace(art_5().weights, content=2.4, style=12, ccpl=2, gram=55)
+    return replace(art_5(), steps=1000, seed=5, weights=weights, muon_rate=6e-4, adam_rate=1e-4)
 
 
 def tiny() -> CompactSettings:
@@ -83,7 +89,7 @@ def tiny() -> CompactSettings:
 
 PRESETS = {
     preset.__name__.replace("_", "-"): preset
-    for preset in (art_1, art_2, art_3, art_4, art_5, tiny)
+    for preset in (art_1, art_2, art_3, art_4, art_5, art_6, tiny)
 }
 
 

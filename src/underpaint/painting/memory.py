@@ -55,4 +55,4 @@ def _moved(pixels: Pixels, flow: NDArray[np.float32]) -> Pixels:
     import cv2
 
     way, edge = cv2.INTER_LINEAR | cv2.WARP_RELATIVE_MAP, cv2.BORDER_REPLICATE
-    return cv2.remap(pixels, flow, None, way, borderMode=edge)  # type: ignore[call-overload]
+    return np.asarray(cv2.remap(pixels, flow, None, way, borderMode=edge), np.uint8)

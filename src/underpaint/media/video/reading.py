@@ -18,6 +18,7 @@ from underpaint.media.video.picture import Display, to_pixels
 MAX_PIXELS = 8192 * 8192
 # Not playlists, which have FFmpeg open other files or the network, nor text, which it renders.
 CONTAINERS = "mov,matroska,avi,mpegts,mpeg,mpegvideo,flv,asf,ogg,mxf,dv,h264,hevc,ivf,yuv4mpegpipe"
+ZERO = Fraction(0)
 Decoded = Iterator[av.VideoFrame | av.Packet]
 
 
@@ -78,14 +79,14 @@ class Clock:
 
 
 def _decode(container: InputContainer, stream: av.VideoStream, path: Path) -> Decoded:
-    end = longest = Fraction(0)
+    end = longest = ZERO
     corrupt, last = False, None
     with blame(path, "damaged or cut short", av.FFmpegError):
         for packet in container.demux():
             if packet.size:
                 corrupt = packet.is_corrupt
                 time = packet.dts if packet.pts is None else packet.pts
-                end = max(end, ((time or 0) + (packet.duration or 0)) * (packet.time_base or 0))
+                end = max(end, ((time or 0) + (packet.duration or 0)) * (packet.time_base or ZERO))
             # Theora marks a repeated frame by an empty packet, which would end the decoder.
             if packet.stream is stream and (packet.size or packet.dts is None):
                 # A broadcast may be recorded from mid-picture; players wait for a whole one.
@@ -93,7 +94,7 @@ def _decode(container: InputContainer, stream: av.VideoStream, path: Path) -> De
                     for frame in stream.decode(packet):
                         if container.format.name == "avi":  # it stores no times of showing
                             frame.pts = frame.dts
-                        now = (frame.pts or 0) * (stream.time_base or Fraction(0))
+                        now = (frame.pts or 0) * (stream.time_base or ZERO)
                         longest, last = max(longest, now - (now if last is None else last)), now
                         yield frame
             elif packet.size and packet.stream.type in ("audio", "subtitle"):
