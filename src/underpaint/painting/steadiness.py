@@ -13,7 +13,7 @@ from underpaint.runtime.model import Vector
 THUMBNAIL = (16, 16)
 SLOW = 0.02  # of the way to the latest survey that the brushes go in a frame
 STALE = 0.2  # a new survey is due when the brushes have gone this far
-CUT = 12  # the least mean change of the thumbnail at a cut, in levels
+CUT = 12  # the least median change of the thumbnail at a cut, in levels
 DRIFT = 0.15  # the change of light, relative to the picture's contrast, that is followed at once
 
 
@@ -28,14 +28,14 @@ class Steadiness:
     def brushes(self, frame: Pixels, survey: Callable[[], Vector]) -> Vector:
         """For this frame. `survey` gives the frame's own, at the cost of painting it."""
         thumbnail = resize(glance(frame), THUMBNAIL).reshape(-1, 3).astype(np.float32)
-        light = np.stack([thumbnail.mean(0), thumbnail.std(0)])
+        light = np.percentile(thumbnail, (20, 50, 80), axis=0)  # a passer-by hardly moves these
         if self._is_cut(thumbnail):
             self._brushes = self._target = survey()
             self._memory = Memory()
             self._light, self._gone = light, 0
             return self._brushes
         # A fade or a change of exposure cannot wait: the brushes would be far off for seconds.
-        drift = np.abs(light - self._light).mean() / (self._light[1].mean() + 4)
+        drift = np.abs(light - self._light).mean() / (np.ptp(self._light, axis=0).mean() + 8)
         rate = min(SLOW + float(drift / DRIFT) ** 2, 1)
         self._gone += rate
         if self._gone >= STALE:
@@ -49,11 +49,11 @@ class Steadiness:
         return self._memory.settle(frame, painting, layer)
 
     def _is_cut(self, thumbnail: NDArray[np.float32]) -> bool:
-        """A large change that the motion of the last few frames does not explain."""
+        """A change of most of the picture that the motion of the last few frames does not explain."""
         previous, self._thumbnail = self._thumbnail, thumbnail
         if previous is None:
             return True
-        change = float(np.abs(thumbnail - previous).mean())
+        change = float(np.median(np.abs(thumbnail - previous).mean(1)))
         is_cut = change > CUT + 2 * self._motion
         self._motion += 0.3 * (change - self._motion)
         return is_cut
