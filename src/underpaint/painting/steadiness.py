@@ -49,7 +49,7 @@ class Steadiness:
         return self._memory.settle(frame, painting, layer)
 
     def _is_cut(self, thumbnail: NDArray[np.float32]) -> bool:
-        """A change of most of the picture that the motion of the last few frames does not explain."""
+        """A change of most of the picture that recent motion does not explain."""
         previous, self._thumbnail = self._thumbnail, thumbnail
         if previous is None:
             return True
