@@ -15,7 +15,7 @@ from underpaint.hiding import depths, header, lattice
 from underpaint.hiding.sealing import DIGEST, stream, unwrap, xor
 from underpaint.media.arrays import Pixels, size_of
 
-MARK = stream(b"underpaint mark", 32)
+MARK = np.unpackbits(np.frombuffer(stream(b"underpaint mark", 32), np.uint8))
 MARK_ERRORS = 76  # of 256 bits; chance gets this close less than once in 10^10 pictures
 PARITY, FRONT_PARITY = 32, 64  # bytes in each codeword of up to 255
 MIN_BLOCKS = 256
@@ -31,7 +31,7 @@ def _coded_bits(length: int, parity: int = FRONT_PARITY) -> int:
 
 
 def _front_bits(size: tuple[int, int]) -> int:
-    return 8 * len(MARK) + _coded_bits(header.SIZE) + _coded_bits(depths.cell_count(size))
+    return len(MARK) + _coded_bits(header.SIZE) + _coded_bits(depths.cell_count(size))
 
 
 def budgets(size: tuple[int, int], depth: float = lattice.DEPTH) -> tuple[int, int]:
@@ -80,7 +80,7 @@ def arrange(head: bytes, body: bytes, painting: Pixels) -> lattice.Bits:
     count, front_bits = block_count(size), _front_bits(size)
     depth_map = depths.choose(painting, front_bits + len(coded), math.ceil(front_bits / count))
     scattered = np.full((lattice.DEPTH, count), lattice.UNUSED, np.int8)
-    front = np.unpackbits(np.frombuffer(MARK, np.uint8)), _encode(head), _encode(depth_map)
+    front = MARK, _encode(head), _encode(depth_map)
     scattered.reshape(-1)[:front_bits] = np.concatenate(front)
     slots = _body_slots(size, depth_map)
     scattered.T[slots] = np.resize(coded, np.count_nonzero(slots))
@@ -97,12 +97,11 @@ def _read_front(pixels: Pixels, start: int, length: int) -> NDArray[np.uint8]:
 def is_marked(pixels: Pixels) -> bool:
     if block_count(size_of(pixels)) < MIN_BLOCKS:
         return False
-    mark = np.unpackbits(np.frombuffer(MARK, np.uint8))
-    return bool(np.count_nonzero(_read_front(pixels, 0, len(mark)) != mark) <= MARK_ERRORS)
+    return bool(np.count_nonzero(_read_front(pixels, 0, len(MARK)) != MARK) <= MARK_ERRORS)
 
 
 def read_head(pixels: Pixels) -> bytes:
-    return _decode(_read_front(pixels, 8 * len(MARK), _coded_bits(header.SIZE)))
+    return _decode(_read_front(pixels, len(MARK), _coded_bits(header.SIZE)))
 
 
 def read_body(pixels: Pixels, length: int) -> bytes | None:

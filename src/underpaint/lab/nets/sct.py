@@ -2,8 +2,9 @@
 
 import torch
 from torch import Tensor, nn
+from torch.nn.functional import instance_norm
 
-from underpaint.lab.nets.statistics import average, gram, mean_and_covariance, normalise
+from underpaint.lab.nets.statistics import average, gram, mean_and_covariance
 
 REDUCED = 32
 
@@ -36,7 +37,7 @@ class SCT(nn.Module):
         return gram(*mean_and_covariance(self.snet(style - mean))), mean
 
     def forward(self, content: Tensor, covariance: Tensor, mean: Tensor) -> Tensor:
-        return self.restore(transform(covariance, self.cnet(normalise(content)))) + mean
+        return self.restore(transform(covariance, self.cnet(instance_norm(content)))) + mean
 
 
 class CompactSCT(nn.Module):

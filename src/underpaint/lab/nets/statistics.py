@@ -83,11 +83,6 @@ def moments(x: Tensor, weight: Tensor | None = None, eps: float = 1e-5) -> tuple
     return mean, (average(centred * centred, weight) + eps).sqrt()
 
 
-def normalise(x: Tensor) -> Tensor:
-    """Give each channel zero mean and unit deviation."""
-    return torch.nn.functional.instance_norm(x)
-
-
 def gram(mean: Tensor, covariance: Tensor) -> Tensor:
     """F F^T / HW, as (N, C, C)."""
     return torch.addcmul(covariance, mean[:, :, None], mean[:, None])
