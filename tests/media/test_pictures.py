@@ -45,6 +45,12 @@ def test_orientation_is_applied_once(suffix, orientation):
     assert error(read_picture(path), photo()) < 8
 
 
+def test_a_turned_grey_tiff_is_not_garbled():
+    grey = photo()[..., 1]
+    path = save(np.rot90(grey), "a.tif", exif=exif_with({ExifTags.Base.Orientation: 6}))
+    assert np.array_equal(read_picture(path)[..., 1], grey)
+
+
 def test_a_pil_image_is_read_as_its_file_and_left_alone():
     path = save(np.rot90(photo()), "a.png", exif=exif_with({ExifTags.Base.Orientation: 6}))
     with Image.open(path) as image:

@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
-from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
+from PIL import ExifTags, Image, ImageOps, TiffImagePlugin, UnidentifiedImageError
 
 from underpaint.errors import UnderpaintError, blame
 from underpaint.media.arrays import Pixels, to_array
@@ -76,6 +76,8 @@ def open_picture(path: Path) -> Image.Image:
             raise UnderpaintError(
                 f"{path}: over the limit of {MAX_PIXELS // 10**6} megapixels"
             ) from error
+    if isinstance(image, TiffImagePlugin.TiffImageFile):
+        image.filename = ""  # or Pillow maps the file into memory, and garbles one that is turned
     return image
 
 
