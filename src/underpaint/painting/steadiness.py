@@ -32,15 +32,18 @@ class Steadiness:
         if self._is_cut(thumbnail):
             self._brushes = self._target = survey()
             self._memory = Memory()
-            self._light, self._gone = light, 0
+            self._light, self._scene, self._gone = light, thumbnail, 0
             return self._brushes
         # A fade or a change of exposure cannot wait: the brushes would be far off for seconds.
-        drift = np.abs(light - self._light).mean() / (np.ptp(self._light, axis=0).mean() + 8)
+        moved = np.median(np.abs(thumbnail - self._scene).mean(1))  # none, if the camera is still
+        change = min(np.abs(light - self._light).mean(), moved)
+        drift = change / (np.ptp(self._light, axis=0).mean() + 8)
         rate = min(SLOW + float(drift / DRIFT) ** 2, 1)
         self._gone += rate
         if self._gone >= STALE:
             self._target, self._gone = survey(), 0
         self._light = self._light + rate * (light - self._light)
+        self._scene = self._scene + rate * (thumbnail - self._scene)
         self._brushes = self._brushes + rate * (self._target - self._brushes)
         return self._brushes
 
