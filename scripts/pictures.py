@@ -8,9 +8,9 @@ from PIL import Image, ImageDraw, ImageFont, ImageOps
 from underpaint import Stylizer, restore
 
 ROOT = Path(__file__).parent.parent
-COFFEE, ASTRONAUT, NIGHT = (
+COFFEE, ASTRONAUT, ROCKET, NIGHT = (
     Image.open(ROOT / "examples" / f"{name}.jpg")
-    for name in ("coffee", "astronaut", "starry_night")
+    for name in ("coffee", "astronaut", "rocket", "starry_night")
 )
 
 
@@ -49,6 +49,8 @@ def main() -> None:
     small = Image.new("RGB", COFFEE.size, "white")
     small.paste(Stylizer(NIGHT, size=300)(COFFEE), (150, 100))
     sheet("size", {"default": painting, "--size 300": small}, wide)
+    graded = Stylizer(ROCKET, mode="photo")(ASTRONAUT)
+    sheet("photo", {"photo": ASTRONAUT, "reference": ROCKET, "--mode photo": graded}, (440, 440))
     art = Stylizer(NIGHT, reversible=True)(ASTRONAUT)
     again = Stylizer(COFFEE).restyle(art)
     sheet("reversible", {"--reversible": art, "restore": restore(art), "restyle": again}, square)

@@ -1,11 +1,12 @@
+import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
 from PIL import Image
-from samples import PAINTING, error, load, photo, save
+from samples import PAINTING, error, load, photo, save, video
 
-from underpaint import Stylizer
+from underpaint import Stylizer, preview
 
 
 def test_the_readme_example():
@@ -55,3 +56,29 @@ def test_threads_can_share_a_stylizer(stylizer):
     with ThreadPoolExecutor(4) as pool:
         results = list(pool.map(stylizer.paint, pictures))
     assert all(error(a, stylizer.paint(b)) < 1 for a, b in zip(results, pictures, strict=True))
+
+
+def test_a_live_stream_drops_the_frames_that_came_meanwhile(unchanged):
+    taken, all_sent = threading.Event(), threading.Event()
+
+    def camera():
+        for level in range(10):
+            yield np.full((8, 8, 3), level, np.uint8)
+            taken.wait()
+        all_sent.set()
+        raise OSError("unplugged")
+
+    paintings = unchanged.live(camera())
+    assert next(paintings).max() == 0
+    taken.set()
+    all_sent.wait()
+    assert next(paintings).max() == 9
+    with pytest.raises(OSError, match="unplugged"):
+        next(paintings)
+
+
+def test_a_preview_is_small_and_tells_what_it_is_of():
+    large, clip = preview(save(photo(2400, 1600), "a.jpg")), preview(video("b.mp4"))
+    assert (large.size, large.moves, large.pixels.shape) == ((2400, 1600), False, (730, 1095, 3))
+    assert (clip.size, clip.moves) == ((96, 64), True)
+    assert error(clip.pixels, photo()) < 8

@@ -101,4 +101,4 @@ def _name(source: Path, label: str, suffix: str | None) -> str:
 def label_for(styles: Sequence[object]) -> str:
     """The styles' part of a result's name."""
     stems = [Path(s).stem if isinstance(s, str | os.PathLike) else "painted" for s in styles]
-    return "+".join(stems)[:60]
+    return "+".join(stems)[:60] or "translated"

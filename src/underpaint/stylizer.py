@@ -1,8 +1,7 @@
 """Stylizer: what users call."""
 
-import math
 import os
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import replace
 from fractions import Fraction
@@ -15,12 +14,16 @@ from underpaint.errors import UnderpaintError
 from underpaint.hiding.carrier import wipe
 from underpaint.hiding.payload import Payload
 from underpaint.media.ahead import ahead
-from underpaint.media.arrays import Pixels, to_array
-from underpaint.media.clips import Clip, Frame, Items
+from underpaint.media.arrays import Pixels, to_array, to_eight_bits
+from underpaint.media.clips import Clip, Frame, Items, Progress, spread
+from underpaint.media.deep import is_deep_array, read_deep
 from underpaint.media.files import WITH_ASPECT, is_clip, open_clip, write_clip
+from underpaint.media.latest import latest
 from underpaint.media.pictures import Source, name_of, read_picture
 from underpaint.media.saving import Picture, write_picture
 from underpaint.outputs import Inputs, Job, Location, label_for, plan_one
+from underpaint.painting import lut, mixing
+from underpaint.painting.lut import Lut
 from underpaint.painting.masks import Mask
 from underpaint.painting.options import Options
 from underpaint.painting.painter import Painter
@@ -29,9 +32,8 @@ from underpaint.painting.styles import Style
 from underpaint.reversible import Reversible, check_format, pack, reveal
 from underpaint.runtime.model import Model, load_model
 
-Progress = Callable[[int, int | None], None]
-
 DEFAULT_FPS = 25
+LUT_FRAMES = 24
 
 
 class Stylizer:
@@ -41,22 +43,25 @@ class Stylizer:
 
     Args:
         style: A picture, a `Style`, a saved style's path or a shipped one's name; or a list of
-            them, which are mixed.
+            them, which are mixed. None for a CUT model.
         weights: Each style's share of the mix; equal by default.
         mask: Paint only where it is white; or a list with one for each style, giving its region.
+        style_mask: For each style, the region of its picture to use. One picture with several
+            of them serves several regions.
         model: A folder from `underpaint export`, in place of the shipped model.
         reversible: Hide each photo in its painting, for `restore` and `restyle`. Anyone who gets
             the painting can restore the photo, unless it is locked.
         passphrase: Locks the hidden photo, and opens one for `restyle`.
-        **options: `strength`, `keep_colors`, `stroke` and `size`, as on the command line.
+        **options: `mode`, `strength`, `keep_colors`, `stroke` and `size`, as on the command line.
     """
 
     def __init__(
         self,
-        style: Source | Style | Sequence[Source | Style],
+        style: Source | Style | Sequence[Source | Style] | None,
         *,
         weights: Sequence[float] | None = None,
         mask: Source | Sequence[Source] | None = None,
+        style_mask: Source | Sequence[Source] | None = None,
         model: Model | Location | None = None,
         reversible: bool = False,
         passphrase: str | None = None,
@@ -66,25 +71,29 @@ class Stylizer:
             raise UnderpaintError("the passphrase is empty")
         self._reversible, self._passphrase = reversible, passphrase
         styles, masks, settings = _as_list(style), _as_list(mask), Options(**options)
-        shares = _shares(weights, len(styles), len(masks))
-        network = load_model(model)
-        codes = np.stack([Style.of(one, network).code(network) for one in styles])
-        if len(masks) < 2:
-            codes = shares[None] @ codes
-        self._painter = Painter(network, list(codes), [Mask(one) for one in masks], settings)
+        parts, network = _as_list(style_mask), load_model(model, settings.mode)
+        codes = mixing.codes(network, styles, parts, weights, len(masks))
+        self._painter = Painter(network, codes, [Mask(one) for one in masks], settings)
         self._label = label_for(styles)
-        self._files = [x for x in styles + masks if isinstance(x, str | os.PathLike)]
+        self._files = [x for x in styles + masks + parts if isinstance(x, str | os.PathLike)]
 
     def __call__(self, picture: Source) -> Picture:
         """The painting, as a PIL image."""
         if not self._reversible:
-            return Picture(self.paint(picture))
+            return Picture(to_eight_bits(self.paint(picture)))
         photo = self._painter.fit(wipe(read_picture(picture)))
         return self._hide(photo, pack(photo, name_of(picture)))
 
     def paint(self, picture: Source) -> Pixels:
-        """The painting, as a uint8 array: (H, W, 3), or (H, W, 4) if some of it is transparent."""
-        return to_array(self(picture)) if self._reversible else self._paint(read_picture(picture))
+        """The painting, as a uint8 array: (H, W, 3), or (H, W, 4) if some of it is transparent.
+
+        In photo mode, a uint16 array of one of those shapes gives a uint16 array.
+        """
+        if self._reversible:
+            return to_array(self(picture))
+        if self._keeps_depth and is_deep_array(picture):
+            return self._paint(np.asarray(picture))
+        return self._paint(read_picture(picture))
 
     def restyle(self, picture: Source) -> Picture:
         """Paint the photo that a reversible picture holds. The result is reversible again."""
@@ -98,6 +107,27 @@ class Stylizer:
         self._refuse_hiding("a stream")
         steadiness = Steadiness()
         return (self._paint(read_picture(frame), steadiness) for frame in frames)
+
+    def live(self, frames: Iterable[Source]) -> Iterator[Pixels]:
+        """As `stream`, for a source that does not wait: frames that come meanwhile are dropped."""
+        return self.stream(latest(frames))
+
+    def lut(self, source: Source, progress: Progress | None = None) -> Lut:
+        """The table that comes nearest to this look on a picture, or on frames all over a clip."""
+        if self._painter.model.card.mode != "photo":
+            raise UnderpaintError("a LUT holds only colours, so it needs the photo mode")
+
+        def sampled(pixels: Pixels) -> Pixels:
+            return lut.sample(pixels := self._painter.fit(pixels), self._painter.paint(pixels))
+
+        if not isinstance(source, str | os.PathLike) or not is_clip(Path(source)):
+            samples = [sampled(read_picture(source))]
+        else:
+            with open_clip(Path(source), Fraction(DEFAULT_FPS), square=False) as clip:
+                samples = spread(clip, sampled, LUT_FRAMES, progress)
+        if not any(map(len, samples)):
+            raise UnderpaintError(f"{name_of(source)}: is transparent, so it has no colours")
+        return Lut.fit(samples)
 
     def write(
         self,
@@ -127,7 +157,8 @@ class Stylizer:
                 check_format(job.target)
                 self(job.source).save(job.target)
             else:
-                write_picture(self.paint(job.source), job.target)
+                deep = read_deep(job.source) if self._keeps_depth else None
+                write_picture(self.paint(job.source if deep is None else deep), job.target)
             return
         square = job.as_frames or job.target.suffix.lower() not in WITH_ASPECT
         with open_clip(job.source, Fraction(fps).limit_denominator(1001), square) as clip:
@@ -135,8 +166,12 @@ class Stylizer:
             with closing(ahead(self._painted(clip, progress))) as items:
                 write_clip(replace(clip, items=items), job.target, job.as_frames)
 
+    @property
+    def _keeps_depth(self) -> bool:
+        return self._painter.model.card.maps
+
     def _paint(self, pixels: Pixels, steadiness: Steadiness | None = None) -> Pixels:
-        if self._painter.masks or not self._painter.options.replaces_pixels:
+        if not self._painter.replaces_pixels:
             pixels = wipe(pixels)  # or a hidden photo would pass on unasked
         return self._painter.paint(pixels, steadiness)
 
@@ -162,19 +197,3 @@ class Stylizer:
 
 def _as_list(value: Any) -> list[Any]:
     return [] if value is None else list(value) if isinstance(value, list | tuple) else [value]
-
-
-def _shares(weights: Sequence[float] | None, styles: int, masks: int) -> Any:
-    if not styles:
-        raise UnderpaintError("no style was given")
-    if masks > 1 and masks != styles:
-        raise UnderpaintError(f"{masks} masks for {styles} styles: give one, or one for each style")
-    if weights is None:
-        weights = [1] * styles
-    elif masks > 1:
-        raise UnderpaintError("weights mix styles, but here each style has a region of its own")
-    if len(weights) != styles:
-        raise UnderpaintError(f"{len(weights)} weights for {styles} styles: give one for each")
-    if min(weights) < 0 or not 0 < sum(weights) < math.inf:
-        raise UnderpaintError("weights must be numbers from 0 up, and not all 0")
-    return (np.array(weights) / sum(weights)).astype(np.float32)

@@ -4,8 +4,11 @@ import pytest
 import torch
 from torch.nn.functional import normalize
 
-from underpaint.lab.losses.ccpl import CCPL, NEIGHBOURS
-from underpaint.lab.losses.perceptual import content_loss, gram_loss, style_loss
+from underpaint.lab import CCPL
+from underpaint.lab.losses import photographic
+from underpaint.lab.losses.ccpl import NEIGHBOURS
+from underpaint.lab.losses.patch_nce import PatchNCE
+from underpaint.lab.losses.perceptual import content_loss, gram_loss, normalised_loss, style_loss
 from underpaint.lab.losses.pixels import (
     halo_loss,
     palette_loss,
@@ -44,6 +47,49 @@ def test_ccpl_on_flat_maps_is_chance_and_keys_get_no_gradient():
     assert value.item() == pytest.approx(math.log(64), rel=1e-3)
     assert generated.grad.isfinite().all()
     assert content.grad is None
+
+
+@pytest.mark.parametrize("size", [(1, 1), (1, 5), (2, 2), (3, 3)])
+@pytest.mark.parametrize("kind", [torch.float32, torch.bfloat16, torch.float16])
+def test_ccpl_copes_with_tiny_maps_in_any_precision(size, kind):
+    generated = torch.randn(2, 3, *size, dtype=kind, requires_grad=True)
+    for loss in (CCPL([3]), CCPL([3]).to(kind)):
+        value = loss([generated], [torch.randn_like(generated)])
+        assert (value.dtype, bool(value.isfinite())) == (torch.float32, True)
+        assert torch.autograd.grad(value, generated)[0].isfinite().all()
+
+
+def test_ccpl_uses_the_chosen_layers_and_checks_its_lists():
+    generated = [torch.randn(1, c, 5, 5, requires_grad=True) for c in (4, 8)]
+    loss = CCPL([4, 8], layers=[-1])
+    loss(generated, [torch.randn_like(x) for x in generated]).backward()
+    assert [x.grad is not None for x in generated] == [False, True]
+    with pytest.raises(ValueError, match="channels"):
+        loss(generated[::-1], generated[::-1])
+
+
+@pytest.mark.parametrize("loss", [CCPL([16]), PatchNCE([16], patches=64)])
+def test_contrastive_losses_prefer_what_stays_in_place(loss):
+    maps = 10 * torch.randn(1, 16, 12, 12)
+    assert loss([maps], [maps]) < 0.5 * loss([maps.flip(2)], [maps])
+
+
+def test_the_normalised_loss_ignores_a_common_scale():
+    a, b = torch.eye(2)[None], 3 * torch.eye(2)[None]
+    assert normalised_loss(a, b).item() == pytest.approx(4 / 10)
+    assert normalised_loss(50 * a, 50 * b).item() == pytest.approx(4 / 10)
+
+
+def test_photographic_losses_by_hand():
+    def flat(*colour):
+        return torch.tensor(colour)[None, :, None, None].expand(1, 3, 8, 8)
+
+    red = photographic.lab_moments(flat(1.0, 0, 0))[0, :3] * 100
+    assert red.tolist() == pytest.approx([53.24 + 16, 80.09, 67.20], abs=0.1)
+    picture = torch.rand(1, 3, 8, 8)
+    assert photographic.edge_loss(0.5 * picture + 0.2, picture) < 1e-4
+    gains = [photographic.gain_loss(g * torch.eye(3, 4)[None, None, None]) for g in (0.2, 1, 5)]
+    assert [bool(gain > 0) for gain in gains] == [True, False, True]
 
 
 def test_feature_losses_by_hand():

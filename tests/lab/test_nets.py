@@ -1,13 +1,18 @@
 import pytest
 import torch
+from samples import photo
 from torch.testing import assert_close
 
-from underpaint.lab.nets import colour
+from underpaint.lab.data import to_tensor
+from underpaint.lab.nets import colour, guided
 from underpaint.lab.nets.compact import CompactSCTNet
-from underpaint.lab.nets.sct import SCT, transform
-from underpaint.lab.nets.sctnet import SCTNet
+from underpaint.lab.nets.cut import Discriminator, Generator
+from underpaint.lab.nets.methods import METHODS, SCT, AdaIN
+from underpaint.lab.nets.photo import PhotoSCTNet
 from underpaint.lab.nets.statistics import mean_and_covariance, moments, weigh
+from underpaint.lab.nets.transfer import Decoder, Transfer
 from underpaint.lab.nets.vgg import VGG
+from underpaint.painting import maps
 
 
 @pytest.fixture(autouse=True)
@@ -39,7 +44,7 @@ def test_places_without_weight_do_not_count():
 def test_recolouring_gives_the_target_s_mean_and_covariance():
     raw, style = torch.randn(1, 3, 16, 16).cumsum(1) + 2, torch.rand(1, 3, 16, 16).cumprod(1)
     affine = colour.recolouring(raw, colour.palette(style), match=1)
-    result = transform(affine[:, 3:].reshape(1, 3, 3), raw) + affine[:, :3, None, None]
+    result = colour.recolour(raw, affine)
     assert_close(mean_and_covariance(result), mean_and_covariance(style))
 
 
@@ -53,17 +58,67 @@ def test_vgg_layers_by_name(depth, convolutions):
         VGG(depth, ["relu1_3"])
 
 
+def test_normalising_vgg_scales_its_layers_and_nothing_else():
+    vgg, picture = VGG("vgg16", ["relu1_1", "relu2_1"]), torch.rand(1, 3, 8, 8)
+    before, units = vgg(picture), torch.rand(64) + 0.5
+    vgg.normalise({"relu1_1": units})
+    before["relu1_1"] /= units[:, None, None]
+    assert_close(vgg(picture), before, atol=1e-4, rtol=1e-4)
+
+
 def test_the_published_sizes():
-    network, picture = SCTNet(), torch.rand(1, 3, 48, 56)
-    assert (count(network.sct), count(SCT(256)), count(network.decoder)) == (
-        1664320,
-        344640,
-        3505219,
-    )
-    assert network(picture, network.describe(picture)).shape == picture.shape
+    assert (count(SCT(512)), count(SCT(256))) == (1664320, 344640)
+    assert count(Decoder("relu4_1")) == 3505219
+    # CUT's own report 11.378 and 2.765 million, with biases that their normalisation cancels.
+    assert count(Generator()) == pytest.approx(11.378e6, rel=1e-3)
+    assert count(Discriminator()) == pytest.approx(2.765e6, rel=1e-3)
 
 
-def test_the_brush_repeats_the_survey():
-    network, picture = CompactSCTNet(20, (4, 8, 8), 8, match=0.5), torch.rand(2, 3, 32, 40)
+@pytest.mark.parametrize("kind", [CompactSCTNet, PhotoSCTNet])
+def test_the_brush_repeats_the_survey(kind):
+    network, picture = kind(20, (4, 8, 8), 8, match=0.5), torch.rand(2, 3, 32, 40)
     painting, brush = network.survey(picture, network.describe(torch.rand(2, 20)))
     assert_close(network.paint(picture, brush), painting)
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_each_method_reads_the_style_and_weighs_as_it_trains(method):
+    network = Transfer(method, "relu4_1", narrow=16)
+    content, style = (
+        {"relu4_1": torch.rand(1, 512, n, n), "relu5_1": torch.rand(1, 512, n // 2, n // 2)}
+        for n in (4, 8)
+    )
+    painting, _ = network.survey(content, network.describe(style))
+    code = network.describe(style, torch.ones(1, 1, 64, 64))
+    assert_close(network.survey(content, code, torch.ones(1, 1, 32, 32))[0], painting)
+    other = network.describe({name: 3 * x for name, x in style.items()})
+    assert (network.survey(content, other)[0] - painting).abs().max() > 1e-6
+    assert painting.shape == (1, 3, 32, 32)
+
+
+def test_adain_gives_the_style_s_moments():
+    method, content, style = AdaIN(4), [torch.randn(1, 4, 9, 9)], [3 * torch.rand(1, 4, 5, 5)]
+    fused = method(content, method.survey(content, method.describe(style, None), None))
+    assert_close(moments(fused), moments(style[0]), atol=1e-4, rtol=0)
+
+
+def test_cut_s_brush_repeats_its_instance_norms():
+    network, picture = Generator(4, 2), torch.rand(1, 3, 32, 40)
+    result, brush = network.survey(picture, torch.zeros(1, 1), torch.ones(1, 1, 32, 40))
+    assert_close(result, network(picture)[0], atol=1e-4, rtol=0)
+    assert_close(network.paint(picture, brush), result)
+    assert [x.shape[1] for x in network.encode(picture)] == network.channels
+
+
+def test_guided_maps_find_an_affine_change():
+    picture, affine = torch.rand(1, 3, 16, 16), torch.randn(1, 12)
+    target = colour.recolour(picture, affine)
+    assert_close(guided.apply(guided.fit(picture, target), picture), target, atol=0.01, rtol=0)
+
+
+def test_the_core_applies_maps_as_training_does():
+    grid, pixels = torch.eye(3, 4) + torch.randn(1, 3, 5, 3, 4) / 10, photo(50, 37)
+    expected = guided.apply(grid, to_tensor([pixels], "cpu"))[0].permute(1, 2, 0).clamp(0, 1) * 255
+    assert_close(
+        torch.tensor(maps.apply(grid[0].numpy(), pixels)).float(), expected, atol=0.51, rtol=0
+    )

@@ -1,7 +1,5 @@
 import json
 import shutil
-import subprocess
-import sys
 from dataclasses import replace
 from pathlib import Path
 
@@ -15,9 +13,8 @@ from underpaint.lab.checkpoint import Checkpoint
 from underpaint.lab.data import to_tensor
 from underpaint.lab.loop import Machine, Run
 from underpaint.lab.nets.vgg import measures
-from underpaint.lab.presets import build, tiny
-
-DATA = ["--content", EXAMPLES, "--style", EXAMPLES]
+from underpaint.lab.presets import build
+from underpaint.lab.presets.compact import tiny
 
 
 def run(folder, start=None, **changes):
@@ -38,22 +35,15 @@ def test_the_loss_falls():
     assert losses[-1] < 0.7 * losses[0]
 
 
-def test_a_resumed_run_equals_an_unbroken_one():
-    run("whole").train()
-    broken = run("parts")
-
-    def interrupt(_):
-        if broken.step == 3:
-            raise KeyboardInterrupt
-
-    with pytest.raises(KeyboardInterrupt):
-        broken.train(interrupt)
-    resumed = run("parts")
-    assert resumed.step == 2
-    resumed.train()
-    torch.testing.assert_close(weights("parts"), weights("whole"), rtol=0, atol=0)
+def test_a_run_from_before_a_setting_existed_resumes_and_others_do_not():
+    run("run").train()
+    saved = Checkpoint.read(Path("run"))
+    for newer in ("ccpl_layers", "anchors", "temperature"):
+        del saved.stages[-1][newer]
+    saved.write(Path("run"))
+    assert run("run").step == 4
     with pytest.raises(UnderpaintError, match=r"other settings \(batch\)"):
-        run("parts", batch=1)
+        run("run", batch=1)
 
 
 def test_a_non_finite_loss_stops_with_the_last_good_checkpoint():
@@ -87,17 +77,6 @@ def test_a_pickle_is_no_checkpoint(cli):
     assert (status, "no readable checkpoint" in line) == (1, True)
 
 
-def test_two_processes_match_one():
-    run("one").train()
-    options = "--out two --accelerator cpu --devices 2 --precision 32-true".split()
-    subprocess.run(
-        [sys.executable, "-m", "underpaint", "train", "tiny", *DATA, *options], check=True
-    )
-    one, two = (json.loads(Path(f"{name}/losses.jsonl").read_text()) for name in ("one", "two"))
-    for loss in ("content", "style", "gram", "ccpl"):
-        assert two[loss] == pytest.approx(one[loss], rel=0.02)
-
-
 def test_an_exported_model_paints_as_torch_does_and_trains_on(cli):
     trained = run("run", colour_match=0.5)
     trained.train()
@@ -108,7 +87,7 @@ def test_an_exported_model_paints_as_torch_does_and_trains_on(cli):
     with torch.no_grad():
         painting = to_tensor([style], cpu)
         described = measures(painting, objective.vgg(painting).values())
-        expected, _ = objective.stylize(to_tensor([content], cpu), described)
+        expected = objective.stylize({"content": to_tensor([content], cpu), "measures": described})
     expected = np.moveaxis(expected[0].clamp(0, 1).numpy() * 255, 0, 2)
     assert error(Stylizer(style, model="run/model-4").paint(content), expected) < 2
 

@@ -49,12 +49,26 @@ def test_the_watch_sees_openvino_s_telemetry_when_it_is_left_on(tmp_path):
 
 def test_the_fast_path_agrees_with_float32(style):
     picture = photo(256, 192)
-    exact = Stylizer(style, model=Model(SHIPPED, exact=True)).paint(picture)
+    exact = Stylizer(style, model=Model(SHIPPED / "art", exact=True)).paint(picture)
     assert psnr(Stylizer(style).paint(picture), exact) > 35
 
 
+def test_a_model_for_any_size_paints_the_same(style):
+    flexible = Stylizer(style, model=Model.shipped(any_size=True))
+    for picture in (photo(96, 64), photo(50, 70)):
+        assert psnr(flexible.paint(picture), Stylizer(style).paint(picture)) > 35
+
+
+def test_a_version_1_card_opens(style):
+    shutil.copytree(SHIPPED / "art", "old")
+    card = json.loads(Path("old/card.json").read_text())
+    kept = {key: card[key] for key in ("graphs", "meter", "measures", "stride", "margin")}
+    Path("old/card.json").write_text(json.dumps(kept | {"training": [], "format": 1}))
+    assert psnr(Stylizer(style, model="old").paint(photo()), Stylizer(style).paint(photo())) > 60
+
+
 def test_shipped_models_are_small_and_hold_no_local_paths():
-    files = [path for path in SHIPPED.parent.rglob("*") if path.is_file()]
+    files = [path for path in SHIPPED.rglob("*") if path.is_file()]
     assert sum(path.stat().st_size for path in files) <= 15e6
     assert not any(b"site-packages" in path.read_bytes() for path in files)
 
@@ -62,7 +76,7 @@ def test_shipped_models_are_small_and_hold_no_local_paths():
 def test_bad_model_folders_are_named():
     with pytest.raises(UnderpaintError, match="not a model folder"):
         Stylizer(photo(), model=".")
-    card = shutil.copytree(SHIPPED, Path("model")) / "card.json"
+    card = shutil.copytree(SHIPPED / "art", Path("model")) / "card.json"
     Path("model/vgg.safetensors").write_bytes(b"short")
     with pytest.raises(UnderpaintError, match="damaged"):
         Stylizer(photo(), model="model")

@@ -4,6 +4,8 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 
+import numpy as np
+
 from underpaint.bench.timing import command, scene, seconds, write_pan
 from underpaint.media.saving import write_picture
 from underpaint.runtime.engine import convolution, core
@@ -25,17 +27,20 @@ def machine() -> Rows:
 def arrays(baseline: Callable[[], object] | None) -> Rows:
     """In alternating rounds, so that a busy moment on the machine slows every side of a ratio."""
     stylizer, small, large = Stylizer(scene(512, 512, 1)), scene(512, 512), scene(1920, 1080)
+    grader, huge = Stylizer(scene(512, 512, 1), mode="photo"), scene(3840, 2160)
     rounds = [
         (
             seconds(lambda: stylizer.paint(small), 30, warm_up=5),
             seconds(lambda: stylizer.paint(large), 5, warm_up=5),
+            seconds(lambda: grader.paint(huge), 5, warm_up=2),
             seconds(baseline, 1, warm_up=0) if baseline else 0,
         )
         for _ in range(ROUNDS)
     ]
-    ours, wide, theirs = (sorted(times)[ROUNDS // 2] for times in zip(*rounds, strict=True))
+    ours, wide, graded, theirs = (sorted(times)[ROUNDS // 2] for times in zip(*rounds, strict=True))
     yield "512x512, array to array", f"{ours * 1e3:.1f} ms"
     yield "1920x1080, array to array", f"{wide * 1e3:.1f} ms, {wide / ours:.1f}x the 512x512 time"
+    yield "3840x2160, photo mode", f"{graded * 1e3:.1f} ms, {graded / wide:.2f}x the 1080p time"
     figure = f"{theirs * 1e3:.0f} ms, {theirs / ours:.0f}x ours"
     yield "512x512, the paper's SCTNet", figure if baseline else "needs the train extra"
 
@@ -54,11 +59,11 @@ def commands(folder: Path, large: bool) -> Rows:
         (time, peak), size = stylize(source, "--stroke", stroke, runs=runs), width * height / 1e6
         return f"command, {size:.0f} MP JPEG, stroke {stroke}", f"{time:.2f} s, {peak:.0f} MB"
 
-    def video(width: int, height: int, count: int) -> tuple[str, str]:
+    def video(width: int, height: int, count: int, mode: str = "art") -> tuple[str, str]:
         write_pan(source := folder / "clip.mp4", width, height, count)
-        time, peak = stylize(source)
+        time, peak = stylize(source, "--mode", mode)
         return (
-            f"command, {count} frames of {height}p",
+            f"command, {count} frames of {height}p, {mode}",
             f"{count / time:.1f} frames/s, {peak:.0f} MB",
         )
 
@@ -66,6 +71,8 @@ def commands(folder: Path, large: bool) -> Rows:
     yield picture(4000, 3000, "auto", runs=3)
     yield from hiding(folder / "photo.jpg", stylize)
     yield video(1280, 720, 90)
+    yield video(1920, 1080, 90, "photo")
+    yield from grading(folder / "photo.jpg", style, stylize, large)
     if large:
         yield video(1280, 720, 900)
         yield video(1920, 1080, 90)
@@ -79,6 +86,25 @@ def hiding(photo: Path, stylize: Callable[..., tuple[float, float]]) -> Rows:
     yield "command, 12 MP PNG, added by --reversible", f"{extra:.2f} s"
     time, peak = command("restore", art, "-o", plain, "--overwrite", runs=3)
     yield "command, 12 MP PNG, restore", f"{time:.2f} s, {peak:.0f} MB"
+
+
+def grading(
+    photo: Path, style: Path, stylize: Callable[..., tuple[float, float]], large: bool
+) -> Rows:
+    """Beside the time that reading and writing alone take."""
+    cube = "-o", photo.with_suffix(".cube")
+    yield "command, 12 MP JPEG, lut", f"{command('lut', photo, '--style', style, *cube)[0]:.2f} s"
+    for width, height in [(1224, 816), (4000, 3000), *[(8660, 5774)] * large]:
+        pixels = scene(width, height)
+        for suffix, values in ((".jpg", pixels), (".tif", pixels * np.uint16(257))):
+            write_picture(values, source := photo.with_name(f"grade{suffix}"))
+            time, peak = stylize(source, "--mode", "photo")
+            plain, _ = stylize(source, "--mode", "photo", "--strength", 0)
+            kind = "JPEG" if suffix == ".jpg" else "16-bit TIFF"
+            yield (
+                f"command, {width * height / 1e6:.0f} MP {kind}, photo",
+                f"{time:.2f} s, {peak:.0f} MB; {plain:.2f} s at strength 0",
+            )
 
 
 def sizes() -> Rows:

@@ -6,7 +6,7 @@ import signal
 import sys
 from collections.abc import Sequence
 
-from underpaint.cli import bench, reversible, styles, stylize, training
+from underpaint.cli import bench, evaluation, lut, reversible, serve, styles, stylize, training
 from underpaint.cli.terminal import Notes, say
 from underpaint.errors import UnderpaintError
 
@@ -27,7 +27,7 @@ def main(words: Sequence[str] | None = None) -> int:
     )
     parser.add_argument("--version", action=_Version, nargs=0, help="show the version and exit")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    for module in (stylize, reversible, styles, training, bench):
+    for module in (stylize, serve, lut, reversible, styles, training, evaluation, bench):
         module.register(commands)
     arguments = parser.parse_args(words)
     # OpenVINO does without its model converter, which is slow to import and holds the telemetry.

@@ -2,11 +2,14 @@
 
 import argparse
 import tempfile
+from collections.abc import Callable, Iterable
+from importlib.util import find_spec
 from itertools import chain
 from pathlib import Path
 
 from underpaint.cli.terminal import Commands
 from underpaint.cli.training import has_extra
+from underpaint.errors import UnderpaintError
 
 
 def register(commands: Commands) -> None:
@@ -14,23 +17,35 @@ def register(commands: Commands) -> None:
     depth = parser.add_mutually_exclusive_group()
     depth.add_argument("--quick", action="store_true", help="leave out the whole commands")
     depth.add_argument("--large", action="store_true", help="add 100 MP and a long video")
+    depth.add_argument("--studio", action="store_true", help="only the page (needs the dev extra)")
     parser.set_defaults(run=run)
 
 
 def run(arguments: argparse.Namespace) -> None:
     from underpaint.bench import suites
 
+    if arguments.studio:
+        if not (find_spec("playwright") and find_spec("httpx")):
+            raise UnderpaintError("this needs the dev extra: pip install '.[dev]' in a checkout")
+        from underpaint.bench.studio import studio
+
+        return _print(studio)
     baseline = None
     if has_extra():
         from underpaint.lab.baseline import baseline as make_baseline
 
         baseline = make_baseline(512)
-    with tempfile.TemporaryDirectory() as folder:
-        rows = chain(
+    return _print(
+        lambda folder: chain(
             suites.machine(),
             suites.arrays(baseline),
-            () if arguments.quick else suites.commands(Path(folder), arguments.large),
+            () if arguments.quick else suites.commands(folder, arguments.large),
             suites.sizes() if arguments.large else (),
         )
-        for name, figure in rows:
+    )
+
+
+def _print(rows: Callable[[Path], Iterable[tuple[str, str]]]) -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        for name, figure in rows(Path(folder)):
             print(f"{name:46}{figure}", flush=True)

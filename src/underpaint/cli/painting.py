@@ -1,6 +1,7 @@
-"""The options that `stylize` and `restyle` share."""
+"""The options that the commands which paint share."""
 
 import argparse
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import fields
 from pathlib import Path
@@ -14,7 +15,7 @@ from underpaint.runtime.model import load_model
 from underpaint.stylizer import Stylizer
 
 
-def add_painting(parser: argparse.ArgumentParser) -> None:
+def add_painting(parser: argparse.ArgumentParser, leave_out: Sequence[str] = ()) -> None:
     parser.add_argument(
         "-s",
         "--style",
@@ -29,24 +30,42 @@ def add_painting(parser: argparse.ArgumentParser) -> None:
         default=[],
         help="paint only where it is white; one for each style gives each a region",
     )
+    parser.add_argument(
+        "--style-mask",
+        action="append",
+        default=[],
+        help="use only this region of the style's picture; one for each style",
+    )
+    parser.add_argument("--model", metavar="DIR", help="a model folder from `underpaint export`")
+    add_options(parser, leave_out)
+
+
+def add_options(parser: argparse.ArgumentParser, leave_out: Sequence[str]) -> None:
     for option in fields(Options):
         flag, about = "--" + option.name.replace("_", "-"), option.metadata
-        if about["type"] is bool:
+        if option.name in leave_out:
+            parser.set_defaults(**{option.name: option.default})
+        elif about["type"] is bool:
             parser.add_argument(flag, action="store_true", help=about["help"])
         else:
             parser.add_argument(flag, default=option.default, **about)
-    parser.add_argument("--model", metavar="DIR", help="a model folder from `underpaint export`")
+
+
+def files_of(arguments: argparse.Namespace) -> list[str]:
+    """What these options read."""
+    return [*arguments.style, *arguments.mask, *arguments.style_mask]
 
 
 def stylizer_from(arguments: argparse.Namespace, first: Path, **others: Any) -> Stylizer:
     """While the style is analysed, another thread compiles the network for the `first` input."""
     options = {option.name: getattr(arguments, option.name) for option in fields(Options)}
-    model, settings = load_model(arguments.model), Options(**options)
-    given = {"weights": arguments.weights, "mask": arguments.mask, "model": model}
+    settings = Options(**options)
+    model = load_model(arguments.model, settings.mode)
+    given = {name: getattr(arguments, name) for name in ("weights", "mask", "style_mask")}
     with ThreadPoolExecutor(1) as pool:
         # Any fault in that input is reported when its turn comes.
         pool.submit(lambda: prepare(model, settings, upright_size(first)))
-        return Stylizer(arguments.style, **given, **options, **others)
+        return Stylizer(arguments.style, model=model, **given, **options, **others)
 
 
 def disclose(locked: bool) -> None:

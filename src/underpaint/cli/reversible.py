@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from underpaint.cli.painting import add_painting, disclose, stylizer_from
+from underpaint.cli.painting import add_painting, disclose, files_of, stylizer_from
 from underpaint.cli.terminal import Commands, add_output, add_passphrase, passphrase, printable
 from underpaint.media.saving import format_for
 from underpaint.outputs import Inputs, label_for, plan_one
@@ -36,7 +36,7 @@ def run_restore(arguments: argparse.Namespace) -> None:
 
 
 def run_restyle(arguments: argparse.Namespace) -> None:
-    target = _target(arguments, label_for(arguments.style), *arguments.style, *arguments.mask)
+    target = _target(arguments, label_for(arguments.style), *files_of(arguments))
     check_format(target)
     secret = passphrase(arguments)
     stylizer = stylizer_from(arguments, arguments.picture, reversible=True, passphrase=secret)

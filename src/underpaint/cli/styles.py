@@ -13,6 +13,7 @@ def register(commands: Commands) -> None:
     parser = commands.add_parser("save-style", help="save a picture's style, for use as --style")
     parser.add_argument("picture", type=Path)
     add_output(parser, f"a name that ends in {SUFFIX} (default: the picture's)")
+    parser.add_argument("--mask", help="use only the region where it is white")
     parser.add_argument("--model", metavar="DIR", help="the model that will use it")
     parser.set_defaults(run=save)
 
@@ -26,6 +27,6 @@ def save(arguments: argparse.Namespace) -> None:
     target = Path(arguments.output or ".")
     if is_folder(arguments.output or "."):
         target /= arguments.picture.stem + SUFFIX
-    Inputs([arguments.picture]).protect(target, arguments.overwrite)
-    Style.of(arguments.picture, arguments.model).save(target)
+    Inputs([arguments.picture, arguments.mask]).protect(target, arguments.overwrite)
+    Style.of(arguments.picture, arguments.model, arguments.mask).save(target)
     print(printable(target))

@@ -1,10 +1,10 @@
-"""underpaint stylize"""
+"""underpaint stylize, underpaint translate"""
 
 import argparse
 from fractions import Fraction
 from pathlib import Path
 
-from underpaint.cli.painting import add_painting, disclose, stylizer_from
+from underpaint.cli.painting import add_options, add_painting, disclose, files_of, stylizer_from
 from underpaint.cli.terminal import (
     Commands,
     add_output,
@@ -20,20 +20,30 @@ from underpaint.stylizer import DEFAULT_FPS, Stylizer
 
 
 def register(commands: Commands) -> None:
-    parser = commands.add_parser("stylize", help="paint pictures, animations and videos")
-    parser.add_argument("inputs", nargs="+", type=Path, metavar="INPUT", help="files or folders")
-    add_painting(parser)
-    add_output(parser, "a file, or a folder/ (default: INPUT-STYLE in the current folder)")
-    parser.add_argument(
-        "--fps", type=rate, default=DEFAULT_FPS, help="rate of a folder of frames (default: 25)"
-    )
-    parser.add_argument(
+    stylize = commands.add_parser("stylize", help="paint pictures, animations and videos")
+    add_painting(stylize)
+    stylize.add_argument(
         "--reversible",
         action="store_true",
         help="hide the photo in the painting, for restore and restyle",
     )
-    add_passphrase(parser)
-    parser.set_defaults(run=run)
+    add_passphrase(stylize)
+
+    translate = commands.add_parser("translate", help="run a CUT model, which takes no style")
+    translate.add_argument("--model", metavar="DIR", required=True, help="its model folder")
+    add_options(translate, leave_out=("mode",))
+    translate.set_defaults(style=[], weights=None, mask=[], style_mask=[])
+    translate.set_defaults(reversible=False, passphrase=False)
+
+    for parser in (stylize, translate):
+        parser.add_argument(
+            "inputs", nargs="+", type=Path, metavar="INPUT", help="files or folders"
+        )
+        add_output(parser, "a file, or a folder/ (default: INPUT-STYLE in the current folder)")
+        parser.add_argument(
+            "--fps", type=rate, default=DEFAULT_FPS, help="rate of a folder of frames (default: 25)"
+        )
+        parser.set_defaults(run=run)
 
 
 def rate(text: str) -> Fraction:
@@ -48,7 +58,7 @@ def run(arguments: argparse.Namespace) -> int:
         raise UnderpaintError("--passphrase locks a hidden photo, so it needs --reversible")
     suffix = ".png" if arguments.reversible else None
     jobs, strays = plan(arguments.inputs, arguments.output, label_for(arguments.style), suffix)
-    inputs = Inputs([*arguments.inputs, *arguments.style, *arguments.mask])
+    inputs = Inputs([*arguments.inputs, *files_of(arguments)])
     is_single = [job.source for job in jobs] == arguments.inputs[:1]
     if is_single:
         jobs[0].check(inputs, arguments.overwrite)  # before the time that a style takes

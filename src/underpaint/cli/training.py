@@ -1,4 +1,4 @@
-"""underpaint train, underpaint export"""
+"""underpaint train, export and import-ccpl"""
 
 import argparse
 from dataclasses import dataclass, field
@@ -10,6 +10,11 @@ from underpaint.cli.terminal import Commands, printable, say
 from underpaint.errors import UnderpaintError
 
 EXTRA = ("torch", "lightning_fabric", "onnxscript", "safetensors", "huggingface_hub", "tyro")
+CCPL_FILES = {
+    "vgg": "vgg_normalised.pth",
+    "sct": "sct_iter_160000.pth.tar",
+    "decoder": "decoder_iter_160000.pth.tar",
+}
 
 
 def register(commands: Commands) -> None:
@@ -23,19 +28,24 @@ def register(commands: Commands) -> None:
     parser.add_argument("folder", type=Path, metavar="RUN")
     parser.add_argument("-o", "--output", type=Path, help="a new folder (default: RUN/model-STEP)")
     parser.set_defaults(run=export)
+    parser = commands.add_parser("import-ccpl", help="make a model from the CCPL authors' files")
+    for name, example in CCPL_FILES.items():
+        parser.add_argument(f"--{name}", type=Path, required=True, help=f"such as {example}")
+    parser.add_argument("-o", "--output", type=Path, required=True, help="a new folder")
+    parser.set_defaults(run=import_ccpl)
 
 
 def has_extra() -> bool:
     return all(map(find_spec, EXTRA))
 
 
-def _require_extra() -> None:
+def require_extra() -> None:
     if not has_extra():
         raise UnderpaintError("this needs the train extra: pip install '.[train]' in a checkout")
 
 
 def train(arguments: argparse.Namespace) -> None:
-    _require_extra()
+    require_extra()
     import tyro
     from tqdm import tqdm
 
@@ -45,7 +55,7 @@ def train(arguments: argparse.Namespace) -> None:
     name, *words = arguments.words or ["--help"]
     if name in ("-h", "--help"):
         print("usage: underpaint train PRESET --content DIR --style DIR --out RUN [options]\n")
-        print("\n".join(f"  {key:12}{preset.__doc__}" for key, preset in PRESETS.items()))
+        print("\n".join(f"  {key:19}{preset.__doc__}" for key, preset in PRESETS.items()))
         print("\n`underpaint train PRESET --help` lists the options.")
         return
     if name not in PRESETS:
@@ -58,9 +68,9 @@ def train(arguments: argparse.Namespace) -> None:
         """Train a model. The same command again resumes it."""
 
         content: Path
-        """A folder of photos."""
+        """A folder of photos; for CUT, of the source kind."""
         style: Path
-        """A folder of paintings."""
+        """A folder of styles; for CUT, of the target kind."""
         out: Path
         """The run's folder: checkpoint, loss log and sample sheets."""
         start_from: Path | None = None
@@ -89,10 +99,21 @@ def train(arguments: argparse.Namespace) -> None:
 
 
 def export(arguments: argparse.Namespace) -> None:
-    _require_extra()
+    require_extra()
     from underpaint.lab.export import export
 
-    folder, differences = export(arguments.folder, arguments.output)
+    _tell(*export(arguments.folder, arguments.output))
+
+
+def import_ccpl(arguments: argparse.Namespace) -> None:
+    require_extra()
+    from underpaint.lab.importing import import_ccpl
+
+    files = arguments.vgg, arguments.sct, arguments.decoder
+    _tell(arguments.output, import_ccpl(*files, arguments.output))
+
+
+def _tell(folder: Path, differences: dict[str, float]) -> None:
     say(
         "largest difference from torch: "
         + ", ".join(f"{k} {v:.1e}" for k, v in differences.items())

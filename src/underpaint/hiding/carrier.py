@@ -9,7 +9,7 @@ from underpaint.hiding.errors import DamagedError, NothingHiddenError
 from underpaint.hiding.header import Header
 from underpaint.hiding.payload import Payload
 from underpaint.hiding.sealing import DIGEST, unwrap, wrap
-from underpaint.media.arrays import Pixels, size_of
+from underpaint.media.arrays import Pixels, size_of, to_eight_bits
 from underpaint.media.stored import Stored
 
 STRIP = 500_000  # pixels
@@ -59,6 +59,9 @@ def extract(stored: Stored, name: object) -> Payload:
 
 def wipe(pixels: Pixels) -> Pixels:
     """The same array, or if it is a carrier, whichever way up, a copy that no longer is."""
+    if pixels.dtype == np.uint16:  # a carrier has 8 bits, whatever it was saved with since
+        wiped = wipe(shallow := to_eight_bits(pixels))
+        return pixels if wiped is shallow else wiped * np.uint16(257)
     for turns in range(4):
         for mirror in (1, -1):
             if layout.is_marked(np.rot90(pixels, turns)[:, ::mirror, :3]):

@@ -1,1 +1,5 @@
-"""Training, export and the baseline: the `train` extra, and the only importer of torch."""
+"""Training, export and evaluation: the `train` extra, and the only importer of torch."""
+
+from underpaint.lab.losses.ccpl import CCPL
+
+__all__ = ["CCPL"]

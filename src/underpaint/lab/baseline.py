@@ -4,11 +4,13 @@ from collections.abc import Callable
 
 import torch
 
-from underpaint.lab.nets.sctnet import SCTNet
+from underpaint.lab.nets.transfer import Transfer
+from underpaint.lab.nets.vgg import VGG
 
 
 def baseline(side: int) -> Callable[[], object]:
     """A call that paints one square picture, with the style already analysed."""
-    network, pixels = SCTNet().eval().requires_grad_(False), torch.rand(1, 3, side, side)
-    style = network.describe(pixels)
-    return lambda: network(pixels, style)
+    encoder, pixels = VGG("vgg19", ["relu4_1"], "reflect"), torch.rand(1, 3, side, side)
+    network = Transfer("sct", "relu4_1").requires_grad_(False)
+    code = network.describe(encoder(pixels))
+    return lambda: network.survey(encoder(pixels), code)

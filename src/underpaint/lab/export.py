@@ -2,9 +2,11 @@
 
 import json
 import logging
+import shutil
 import warnings
 from dataclasses import asdict
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import onnx
@@ -16,7 +18,7 @@ from torch.export import Dim
 from underpaint.errors import UnderpaintError
 from underpaint.lab.checkpoint import Checkpoint
 from underpaint.lab.presets import build, from_stage
-from underpaint.lab.recipes.base import Call
+from underpaint.lab.recipes.base import Call, Recipe
 from underpaint.media.atomic import atomic
 from underpaint.runtime.engine import Graph
 from underpaint.runtime.model import CARD, Card
@@ -26,14 +28,27 @@ Places = dict[str, dict[str, str]]  # where each weight lies, as ONNX's external
 TOLERANCE = 0.005  # of the largest value; a little over one level in 255
 
 
-def export(run: Path, folder: Path | None = None) -> tuple[Path, dict[str, float]]:
+def export(
+    run: Path, folder: Path | None = None, like: Path | None = None
+) -> tuple[Path, dict[str, float]]:
     """The new model folder, and each graph's largest difference from torch, relative."""
     saved = Checkpoint.read(run)
     folder = folder or run / f"model-{saved.step}"
+    recipe = build(from_stage(saved.stages[-1]))
+    recipe.load_state_dict(saved.under("recipe."))
+    return folder, write_model(recipe, saved.history(), folder, like)
+
+
+def write_model(
+    recipe: Recipe, history: list[dict[str, Any]], folder: Path, like: Path | None = None
+) -> dict[str, float]:
+    """Gives each graph's difference from torch. The recipe's weights are rounded to float16.
+
+    `like` is a model of the same network, whose graphs are copied and checked; tracing is slow.
+    """
     if folder.exists():
         raise UnderpaintError(f"{folder}: exists already; remove it, or name another with -o")
-    recipe = build(from_stage(saved.stages[-1])).eval()
-    recipe.load_state_dict(saved.under("recipe."))
+    recipe.eval()
     parts = nn.ModuleDict(recipe.parts).half().float()  # check against the weights as stored
     with atomic(folder) as draft, torch.no_grad():
         draft.mkdir()
@@ -41,15 +56,18 @@ def export(run: Path, folder: Path | None = None) -> tuple[Path, dict[str, float
         calls, facts = recipe.calls(), recipe.facts()
         files, errors = {name: f"{name}.onnx" for name in calls}, {}
         for name, call in calls.items():
-            onnx.save(_refer(_trace(call, parts, facts["stride"]), places), draft / files[name])
+            if like:
+                shutil.copy(like / files[name], draft)
+            else:
+                onnx.save(_refer(_trace(call, parts, facts["stride"]), places), draft / files[name])
             errors[name] = _difference(call, draft / files[name])
             if not errors[name] <= TOLERANCE:
                 raise UnderpaintError(
-                    f"{run}: exported {name} differs from torch by {errors[name]:.2%}"
+                    f"{folder}: exported {name} differs from torch by {errors[name]:.2%}"
                 )
-        card = Card(files, training=saved.history(), **facts)
+        card = Card(files, training=history, **facts)
         (draft / CARD).write_text(json.dumps(asdict(card), indent=1) + "\n")
-    return folder, errors
+    return errors
 
 
 def _write_weights(parts: nn.ModuleDict, folder: Path) -> Places:
@@ -113,11 +131,15 @@ def _refer(model: onnx.ModelProto, places: Places) -> onnx.ModelProto:
 def _difference(call: Call, path: Path) -> float:
     """At another size than was traced, so that a size baked into the graph shows."""
     inputs = [
-        torch.cat([x, x.flip(2)], 1)[:, :, 8:] if x.dtype == torch.uint8 else x
+        torch.cat([x, x.flip(2)], 1)[:, :, 16:] if x.dtype == torch.uint8 else x
         for x in call.example.values()
     ]
     ours = call.function(*inputs)
-    expected = [x.float().numpy() for x in (ours if isinstance(ours, tuple) else [ours])]
+    expected = [x.numpy() for x in (ours if isinstance(ours, tuple) else [ours])]
     found = Graph(path, exact=True)(*(x.numpy() for x in inputs))
-    pairs = zip(found, expected, strict=True)
-    return float(np.max([np.abs(a - b).max() / np.abs(b).max() for a, b in pairs]))
+    errors = [
+        np.abs(a - b.astype(np.float32)).max()
+        / (255 if b.dtype == np.uint8 else np.abs(b).max() or 1)
+        for a, b in zip(found, expected, strict=True)
+    ]
+    return float(np.max(errors))

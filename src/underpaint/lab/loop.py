@@ -4,7 +4,7 @@ import json
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
 
@@ -15,13 +15,14 @@ from PIL import Image
 from safetensors.torch import load_file
 from torch import nn
 
-from underpaint.errors import UnderpaintError
+from underpaint.errors import UnderpaintError, blame
 from underpaint.lab.checkpoint import NAME, Checkpoint
 from underpaint.lab.recipes.base import Batch, Recipe
 from underpaint.media.atomic import atomic
 from underpaint.runtime.model import CARD, Card
 
 Report = Callable[[dict[str, float]], None]
+Weights = dict[str, torch.Tensor]
 LOG_EVERY = 50
 
 
@@ -95,10 +96,13 @@ class Run:
         self.fabric.barrier()
 
     def _begin(self, start: Path | None) -> tuple[int, list[dict[str, Any]]]:
-        stage = json.loads(json.dumps({"recipe": self.settings.RECIPE} | asdict(self.settings)))
+        stage = self.settings.to_stage()
         if (self.folder / NAME).exists():
             saved = Checkpoint.read(self.folder)
-            if changed := [key for key in stage if saved.stages[-1].get(key) != stage[key]]:
+            begun = saved.stages[-1]
+            if begun["recipe"] == stage["recipe"]:
+                begun = self.settings.from_stage(begun).to_stage()
+            if changed := [key for key in stage if begun.get(key) != stage[key]]:
                 raise UnderpaintError(
                     f"{self.folder} was begun with other settings ({', '.join(changed)}); "
                     "repeat them, or begin a new run with --start-from"
@@ -116,11 +120,17 @@ class Run:
         if start is None:
             return []
         if (start / CARD).exists():
+            card = Card.read(start)
             for name, part in self.recipe.parts.items():
-                _load(part, load_file(start / f"{name}.safetensors"), start)
-            return Card.read(start).training
+                # A model may use the measure graph of another folder, and so its VGG.
+                with blame(start, "holds another kind of model than this run's", KeyError):
+                    folder = (start / card.graphs["measure"]).parent if name == "vgg" else start
+                    weights = load_file(folder / f"{name}.safetensors")
+                _load(part.load_state_dict, weights, start)
+            return card.training
         saved = Checkpoint.read(start)
-        _load(self.recipe, saved.under("recipe."), start)
+        with self._inference():
+            _load(self.recipe.inherit, saved.under("recipe."), start)
         return saved.history()
 
     def _advance(self) -> dict[str, float]:
@@ -186,8 +196,8 @@ class Run:
             yield
 
 
-def _load(module: nn.Module, weights: dict[str, torch.Tensor], source: Path) -> None:
+def _load(into: Callable[[Weights], object], weights: Weights, source: Path) -> None:
     try:
-        module.load_state_dict(weights)
+        into(weights)
     except RuntimeError as error:
         raise UnderpaintError(f"{source}: its network has another shape than this run's") from error

@@ -17,15 +17,31 @@ def vary(painting: Image.Image, rng: np.random.Generator) -> Image.Image:
         flat = painting.filter(ImageFilter.MedianFilter(3)).quantize(int(rng.integers(3, 12)))
         painting = flat.convert("RGB").filter(ImageFilter.SMOOTH)
     if rng.random() < 0.2:
-        hue, *rest = painting.convert("HSV").split()
-        turn = int(rng.integers(256))
-        painting = Image.merge("HSV", [hue.point(lambda h: (h + turn) % 256), *rest]).convert("RGB")
+        painting = _turn_hue(painting, int(rng.integers(256)))
     if rng.random() < 0.6:
         painting = ImageEnhance.Color(painting).enhance(rng.uniform(0.8, 2) * (rng.random() > 0.06))
         painting = ImageEnhance.Brightness(painting).enhance(rng.uniform(0.9, 1.3))
         painting = ImageEnhance.Contrast(painting).enhance(rng.uniform(0.9, 1.5))
         painting = ImageEnhance.Sharpness(painting).enhance(rng.uniform(1, 2.5))
     return painting
+
+
+def grade(photo: Image.Image, rng: np.random.Generator) -> Image.Image:
+    """The photo as it is, or with one of the strong looks that people choose references for."""
+    if rng.random() < 0.3:
+        return photo
+    if rng.random() < 0.25:
+        photo = _turn_hue(photo, int(rng.normal(0, 30)))
+    photo = ImageEnhance.Color(photo).enhance(rng.uniform(0.7, 2) * (rng.random() > 0.08))
+    gammas = np.exp(rng.normal(0.1, 0.3) + rng.normal(0, rng.choice([0.05, 0.15, 0.4]), (3, 1)))
+    photo = photo.point((255 * np.linspace(0, 1, 256) ** gammas).round().ravel().tolist())
+    photo = ImageEnhance.Contrast(photo).enhance(rng.uniform(0.8, 1.3))
+    return ImageEnhance.Sharpness(photo).enhance(rng.uniform(1, 1.6))
+
+
+def _turn_hue(picture: Image.Image, turn: int) -> Image.Image:
+    hue, *rest = picture.convert("HSV").split()
+    return Image.merge("HSV", [hue.point(lambda h: (h + turn) % 256), *rest]).convert("RGB")
 
 
 def _draw_over(painting: Image.Image, rng: np.random.Generator) -> Image.Image:

@@ -1,12 +1,16 @@
-"""Pixels in memory: uint8 arrays, (H, W, 3) sRGB or (H, W, 4) with straight alpha."""
+"""Pixels in memory: (H, W, 3) sRGB or (H, W, 4) with straight alpha.
+
+They are uint8; only the photo mode also takes and gives uint16.
+"""
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-Pixels = NDArray[np.uint8]
+Pixels = NDArray[np.unsignedinteger[Any]]
 
 STRIP = 4_000_000  # pixels
 
@@ -38,7 +42,30 @@ def resize(pixels: Pixels, size: tuple[int, int]) -> Pixels:
     """Without aliasing, and without letting what lies under transparent pixels bleed out."""
     if size == size_of(pixels):
         return pixels
+    if pixels.dtype == np.uint16:
+        return _resize_deep(pixels, size)
     return to_array(Image.fromarray(pixels).resize(size, Image.Resampling.LANCZOS, reducing_gap=2))
+
+
+def _resize_deep(pixels: Pixels, size: tuple[int, int]) -> Pixels:
+    def plane(values: Any) -> Any:
+        image = Image.fromarray(values.astype(np.float32))
+        return np.asarray(image.resize(size, Image.Resampling.LANCZOS, reducing_gap=2))
+
+    if pixels.shape[2] == 3:
+        planes = [plane(pixels[..., i]) for i in range(3)]
+    else:
+        alpha = plane(weight := pixels[..., 3].astype(np.float32))
+        planes = [*(plane(pixels[..., i] * weight) / alpha.clip(1) for i in range(3)), alpha]
+    return np.dstack([x.round().clip(0, 65535).astype(np.uint16) for x in planes])
+
+
+def to_eight_bits(pixels: Pixels) -> Pixels:
+    if pixels.dtype == np.uint8:
+        return pixels
+    import cv2
+
+    return np.asarray(cv2.convertScaleAbs(pixels, alpha=1 / 257))
 
 
 def flatten(pixels: Pixels, shade: int = 255) -> Pixels:

@@ -1,6 +1,6 @@
 """What videos, animations and folders of frames have in common."""
 
-from collections.abc import Generator
+from collections.abc import Callable, Generator
 from dataclasses import dataclass, field
 from fractions import Fraction
 from pathlib import Path
@@ -32,6 +32,7 @@ class ColourTags:
     transfer: int = 1
 
 
+Progress = Callable[[int, int | None], None]
 Items = Generator["Frame | Packet", None, None]
 
 
@@ -54,3 +55,19 @@ class Clip:
     colour: ColourTags = field(default_factory=ColourTags)
     container: "InputContainer | None" = None
     """Where the other tracks come from."""
+
+
+def spread(
+    clip: Clip, work: Callable[[Pixels], Pixels], most: int, progress: Progress | None = None
+) -> list[Pixels]:
+    """The `work` done on up to `most` frames, at even steps through all the clip."""
+    done: list[Pixels] = []
+    step = max((clip.count or 0) // most, 1)
+    for number, frame in enumerate(item for item in clip.items if isinstance(item, Frame)):
+        if number % step == 0:
+            done.append(work(frame.pixels))
+            if len(done) > most:
+                done, step = done[::2], 2 * step
+        if progress:
+            progress(number + 1, clip.count)
+    return done

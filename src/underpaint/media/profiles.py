@@ -27,6 +27,7 @@ WIDE_PRIMARIES = {
 LINEAR, PQ, HLG = 8, 16, 18
 D50, D65 = (0.9642, 1.0, 0.8249), (0.95047, 1.0, 1.08883)
 BRADFORD = ((0.8951, 0.2664, -0.1614), (-0.7502, 1.7135, 0.0367), (0.0389, -0.0685, 1.0296))
+DAMAGED = "%s: its colour profile is damaged; read as sRGB"
 
 log = logging.getLogger(__name__)
 
@@ -67,8 +68,31 @@ def to_srgb(image: Image.Image, profile: bytes | None, name: object) -> Image.Im
             if mode == image.mode or (mode, image.mode) == ("RGB", "L"):
                 return transform.apply(_in_mode(image, mode))
         except (OSError, ImageCms.PyCMSError):
-            log.warning("%s: its colour profile is damaged; read as sRGB", name)
+            log.warning(DAMAGED, name)
     return _in_mode(image, "RGB")
+
+
+def deep_to_srgb(values: NDArray[np.uint16], profile: bytes | None, name: object) -> Any:
+    """The same for 16 bits, from (H, W, 1) or (H, W, 3)."""
+    import imagecodecs
+
+    space = {b"GRAY": "gray", b"RGB ": "rgb"}.get((profile or b"")[16:20])
+    if space != "gray" and values.shape[2] == 1:
+        values = values.repeat(3, 2)
+    if profile and space == ("rgb" if values.shape[2] == 3 else "gray"):
+        try:
+            return imagecodecs.cms_transform(
+                values if space == "rgb" else values[..., 0],
+                profile,
+                imagecodecs.cms_profile("srgb"),
+                colorspace=space,
+                outcolorspace="rgb",
+                intent=int(ImageCms.Intent.RELATIVE_COLORIMETRIC),
+                flags=int(ImageCms.Flags.BLACKPOINTCOMPENSATION),
+            )
+        except imagecodecs.CmsError:
+            log.warning(DAMAGED, name)
+    return values if values.shape[2] == 3 else values.repeat(3, 2)
 
 
 @functools.lru_cache(maxsize=4)

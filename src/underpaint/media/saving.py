@@ -9,7 +9,8 @@ from typing import Any
 from PIL import Image
 
 from underpaint.errors import UnderpaintError, blame
-from underpaint.media.arrays import Pixels, flatten, size_of, to_array
+from underpaint.media import deep
+from underpaint.media.arrays import Pixels, flatten, size_of, to_array, to_eight_bits
 from underpaint.media.atomic import atomic
 
 JPEG = {"format": "JPEG", "quality": 95, "subsampling": "4:4:4"}
@@ -46,6 +47,10 @@ def format_for(path: Path) -> dict[str, Any]:
 def encode(pixels: Pixels, draft: Path, name: Path, **changes: Any) -> None:
     """Write `draft`, in the format of its suffix. Messages speak of `name`."""
     options = format_for(draft) | changes
+    if pixels.itemsize == 2 and options["format"] in deep.FORMATS:
+        deep.encode_deep(pixels, options["format"], draft, name)
+        return
+    pixels = to_eight_bits(pixels)
     if pixels.shape[2] == 4 and options["format"] in OPAQUE:
         log.warning("%s: this format has no transparency, so it was laid over white", name)
         pixels = flatten(pixels)

@@ -3,14 +3,17 @@
 import numpy as np
 from PIL import Image
 
-from underpaint.media.arrays import Pixels, to_array
+from underpaint.media.arrays import Pixels, to_array, to_eight_bits
 
 
 def split_alpha(pixels: Pixels) -> tuple[Pixels, Pixels | None]:
     """RGB and alpha. Clear pixels take nearby visible colours, so no false edge is painted."""
     if pixels.shape[2] == 3:
         return pixels, None
-    return to_array(_filled(Image.fromarray(pixels))), pixels[..., 3]
+    rgb = to_array(_filled(Image.fromarray(to_eight_bits(pixels))))
+    if pixels.dtype == np.uint16:
+        rgb = np.where(pixels[..., 3:] > 0, pixels[..., :3], rgb * np.uint16(257))
+    return rgb, pixels[..., 3]
 
 
 def join_alpha(rgb: Pixels, alpha: Pixels | None) -> Pixels:
@@ -18,7 +21,7 @@ def join_alpha(rgb: Pixels, alpha: Pixels | None) -> Pixels:
     if alpha is None:
         return rgb
     pixels = np.dstack([rgb, alpha])
-    pixels.view(np.uint32)[..., 0] *= alpha > 0
+    pixels.view(f"u{4 * pixels.itemsize}")[..., 0] *= alpha > 0
     return pixels
 
 

@@ -13,7 +13,7 @@ def keep_colours(painting: Pixels, photo: Pixels) -> None:
     for rows in strips(photo):
         given = photo[rows].astype(np.float32)
         lightened = given + cv2.transform(painting[rows] - given, LUMA)
-        painting[rows] = lightened.round().clip(0, 255)
+        painting[rows] = lightened.round().clip(0, np.iinfo(photo.dtype).max)
 
 
 def weaken(painting: Pixels, photo: Pixels, strength: float) -> None:
@@ -28,5 +28,9 @@ def lay(canvas: Pixels, painting: Pixels, mask: Pixels, others: list[Pixels], la
     """
     for rows in strips(canvas):
         new, *rest = (m[rows].astype(np.float32) for m in (mask, *others))
-        old = sum(rest[:laid], np.maximum(255 - sum(rest, new), 0)) + np.float32(0.01)
-        canvas[rows] = cv2.blendLinear(painting[rows], canvas[rows], new, old)
+        old = sum(rest[:laid], np.maximum(255 - sum(rest, new), 0)) + np.float32(1e-4)
+        if canvas.dtype == np.uint8:
+            canvas[rows] = cv2.blendLinear(painting[rows], canvas[rows], new, old)
+        else:  # OpenCV blends no 16 bits
+            above, below = (x[rows].astype(np.float32) for x in (painting, canvas))
+            canvas[rows] = (below + (above - below) * (new / (new + old))[..., None]).round()

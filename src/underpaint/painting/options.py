@@ -8,6 +8,7 @@ from typing import Any, Literal
 from underpaint.errors import UnderpaintError
 from underpaint.media.arrays import scaled
 
+Mode = Literal["art", "photo"]
 Stroke = Literal["auto", "native"] | float
 
 MAX_STROKE = 8
@@ -23,6 +24,9 @@ def _option(default: Any, parse: Any, help: str) -> Any:
 
 @dataclass(frozen=True)
 class Options:
+    mode: Mode | None = _option(
+        None, str, "art paints, and is the default; photo keeps a photograph, in the style's light"
+    )
     strength: float = _option(1.0, float, "0 gives the input back, 1 is the whole painting")
     keep_colors: bool = _option(False, bool, "the style's brushwork in the photo's colours")
     stroke: Stroke = _option(
@@ -34,6 +38,8 @@ class Options:
     size: int | None = _option(None, int, "reduce the result to this longer side, in pixels")
 
     def __post_init__(self) -> None:
+        if self.mode not in (None, "art", "photo"):
+            raise UnderpaintError(f"mode must be art or photo, not {self.mode!r}")
         if not (isinstance(self.strength, Real) and 0 <= self.strength <= 1):
             raise UnderpaintError(f"strength must be from 0 to 1, not {self.strength!r}")
         is_multiple = isinstance(self.stroke, Real) and 0 < float(self.stroke) <= MAX_STROKE

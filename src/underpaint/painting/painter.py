@@ -1,11 +1,12 @@
 """Painting one picture or frame, with every control."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
 
 import numpy as np
 
-from underpaint.media.arrays import Pixels, resize, size_of
-from underpaint.painting import views
+from underpaint.media.arrays import Pixels, resize, size_of, to_eight_bits
+from underpaint.painting import maps, views
 from underpaint.painting.alpha import join_alpha, split_alpha
 from underpaint.painting.masks import Mask
 from underpaint.painting.options import Options
@@ -13,10 +14,15 @@ from underpaint.painting.steadiness import Steadiness
 from underpaint.painting.strokes import magnify, paint_natively
 from underpaint.runtime.model import Model, Vector
 
+CLIP_BOOST = 1 / 3
+
+Region = tuple[Pixels | None, Pixels | None]  # a mask, and the alpha
+
 
 def prepare(model: Model, options: Options, size: tuple[int, int]) -> None:
     """Do the slow part of a first `paint` for a picture of this size."""
-    width, height = options.reduced(options.fitted(size))
+    size = options.fitted(size)
+    width, height = maps.view_size(size, options) if model.card.maps else options.reduced(size)
     if options.strength and width * height <= views.AREA:
         model.prepare((width, height))
 
@@ -29,6 +35,11 @@ class Painter:
     ) -> None:
         self.model, self.codes, self.masks, self.options = model, codes, masks, options
 
+    @property
+    def replaces_pixels(self) -> bool:
+        """Whether none of the input's own values pass to the result."""
+        return self.options.replaces_pixels and not self.masks and not self.model.card.maps
+
     def fit(self, pixels: Pixels) -> Pixels:
         """At the size of the result."""
         return resize(pixels, self.options.fitted(size_of(pixels)))
@@ -40,24 +51,10 @@ class Painter:
         if self.options.strength == 0:
             return pixels.copy()
         photo, alpha = split_alpha(pixels)
-        reduced = resize(photo, self.options.reduced(size_of(photo)))
-        regions: Sequence[Pixels | None] = masks if masks else (None,)
-        ready: list[Pixels] = []
-
-        def survey() -> Vector:
-            view, brushes = views.enliven(views.sample(reduced)), []
-            for code, mask in zip(self.codes, regions, strict=True):
-                painting, brush = self.model.survey(view, _weight(reduced, mask, alpha), code)
-                brushes.append(brush)
-                if view is reduced and not steadiness:
-                    ready.append(painting)
-            return np.stack(brushes)
-
-        brushes = steadiness.brushes(reduced, survey) if steadiness else survey()
-        paintings = ready or (paint_natively(self.model, reduced, brush) for brush in brushes)
-        if steadiness:
-            paintings = (steadiness.settle(reduced, one, i) for i, one in enumerate(paintings))
-        layers = (self._finish(photo, *pair) for pair in zip(paintings, brushes, strict=True))
+        visible = None if alpha is None else to_eight_bits(alpha)
+        regions: list[Region] = [(mask, visible) for mask in masks] or [(None, visible)]
+        way = self._graded if self.model.card.maps else self._painted
+        layers = (self._blend(photo, layer) for layer in way(photo, regions, steadiness))
         if not masks:
             return join_alpha(next(layers), alpha)
         from underpaint.painting.blending import lay
@@ -67,10 +64,47 @@ class Painter:
             lay(canvas, layer, masks[i], masks[:i] + masks[i + 1 :], i)
         return join_alpha(canvas, alpha)
 
-    def _finish(self, photo: Pixels, painting: Pixels, brush: Vector) -> Pixels:
-        if painting.shape != photo.shape:
-            coarse, painting = painting, paint_natively(self.model, photo, brush)
-            magnify(coarse, painting)
+    def _graded(
+        self, photo: Pixels, regions: Sequence[Region], steadiness: Steadiness | None
+    ) -> Iterator[Pixels]:
+        view = maps.view(photo, maps.view_size(size_of(photo), self.options))
+        for found, _ in self._results(view, regions, steadiness):
+            yield maps.apply(maps.hush(found, view) if steadiness else found, photo)
+
+    def _painted(
+        self, photo: Pixels, regions: Sequence[Region], steadiness: Steadiness | None
+    ) -> Iterator[Pixels]:
+        reduced = resize(photo, self.options.reduced(size_of(photo)))
+        for layer, (coarse, brush) in enumerate(self._results(reduced, regions, steadiness)):
+            painting = steadiness.settle(reduced, coarse, layer) if steadiness else coarse
+            if painting.shape != photo.shape:
+                coarse, painting = painting, paint_natively(self.model, photo, brush)
+                magnify(coarse, painting)
+            yield painting
+
+    def _results(
+        self, pixels: Pixels, regions: Sequence[Region], steadiness: Steadiness | None
+    ) -> Iterable[tuple[Any, Vector]]:
+        """What the network makes of these pixels for each region, and the brush that it used."""
+        ready = []
+
+        def survey() -> Vector:
+            view, brushes = views.enliven(views.sample(pixels)), []
+            for code, region in zip(self.codes, regions, strict=True):
+                result, brush = self.model.survey(view, _weight(pixels, region), code)
+                brushes.append(brush)
+                if view is pixels and not steadiness:
+                    ready.append((result, brush))
+            stacked = np.stack(brushes)
+            if steadiness:  # local contrast brings out noise, which flickers
+                boosts = stacked[:, : self.model.card.boosts]
+                boosts[boosts > 0] *= CLIP_BOOST
+            return stacked
+
+        brushes = steadiness.brushes(pixels, survey) if steadiness else survey()
+        return ready or ((paint_natively(self.model, pixels, brush), brush) for brush in brushes)
+
+    def _blend(self, photo: Pixels, painting: Pixels) -> Pixels:
         if not self.options.replaces_pixels:
             from underpaint.painting import blending  # OpenCV is slow to import
 
@@ -81,10 +115,10 @@ class Painter:
         return painting
 
 
-def _weight(pixels: Pixels, *layers: Pixels | None) -> Pixels:
+def _weight(pixels: Pixels, region: Region) -> Pixels:
     """How much each pixel of their sample counts: what is hidden or not painted does not."""
     weight = views.sample(np.broadcast_to(np.uint8(255), pixels.shape[:2]))
-    for layer in layers:
+    for layer in region:
         if layer is not None:
             weight = np.minimum(weight, views.sample(resize(layer, size_of(pixels))))
     return weight

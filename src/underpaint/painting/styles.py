@@ -14,6 +14,7 @@ from underpaint.media.arrays import resize, scaled, size_of
 from underpaint.media.atomic import atomic
 from underpaint.media.pictures import Source, name_of, read_picture
 from underpaint.painting.alpha import split_alpha
+from underpaint.painting.masks import Mask
 from underpaint.runtime.model import Model, Vector, load_model
 
 FORMAT = 1
@@ -34,9 +35,21 @@ class Style:
 
     @classmethod
     def of(
-        cls, style: "Source | Style", model: Model | str | os.PathLike[str] | None = None
+        cls,
+        style: "Source | Style",
+        model: Model | str | os.PathLike[str] | None = None,
+        mask: Source | None = None,
     ) -> "Style":
-        """From a picture, a saved style or the name of a shipped one."""
+        """From a picture, or its part under a `mask`; a saved style; or a shipped one's name."""
+        if (saved := cls._saved(style)) is None:
+            assert not isinstance(style, Style)
+            return cls._analyse(style, load_model(model), mask)
+        if mask is not None:
+            raise UnderpaintError("a style's mask needs its picture, which a saved style lacks")
+        return saved
+
+    @classmethod
+    def _saved(cls, style: "Source | Style") -> "Style | None":
         if isinstance(style, Style):
             return style
         if isinstance(style, str | os.PathLike):
@@ -47,12 +60,14 @@ class Style:
                 return cls._read(path)
             if not path.suffix and not path.exists():
                 raise UnderpaintError(f"{style}: no such file, and not one of {', '.join(names())}")
-        return cls._analyse(style, load_model(model))
+        return None
 
     def save(self, path: str | os.PathLike[str]) -> None:
         path = Path(path)
         if path.suffix.lower() != SUFFIX:
             raise UnderpaintError(f"{path}: the name of a saved style ends in {SUFFIX}")
+        if len(self.measures) > MAX_BYTES // 16:
+            raise UnderpaintError(f"{path}: this model's styles are too large to save")
         measures = [float(str(x)) for x in self.measures]  # the shortest text that is exact
         facts = {"format": FORMAT, "about": self.about, "meter": self.meter, "measures": measures}
         with atomic(path) as draft:
@@ -64,7 +79,9 @@ class Style:
         return model.describe(self.measures)
 
     @classmethod
-    def _analyse(cls, source: Source, model: Model) -> Self:
+    def _analyse(cls, source: Source, model: Model, mask: Source | None) -> Self:
+        if not model.card.measures:
+            raise UnderpaintError("this model takes no style; `underpaint translate` runs it")
         pixels = read_picture(source)
         size = size_of(pixels)
         factor = min(SIDE / math.sqrt(size[0] * size[1]), 4 * SIDE / max(size), 1)
@@ -73,6 +90,10 @@ class Style:
             name = name_of(source, "the style")
             raise UnderpaintError(f"{name}: wholly transparent, so it has no style")
         weight = np.full(rgb.shape[:2], 255, np.uint8) if alpha is None else alpha
+        if mask is not None:
+            weight = np.minimum(weight, Mask(mask).fit(size_of(rgb)))
+            if not weight.any():
+                raise UnderpaintError(f"{name_of(mask, 'the mask')}: leaves nothing of the style")
         return cls(model.measure(rgb, weight), model.card.meter)
 
     @classmethod

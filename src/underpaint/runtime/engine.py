@@ -32,8 +32,9 @@ class Graph:
     Safe to call from several threads.
     """
 
-    def __init__(self, path: Path, exact: bool = False) -> None:
-        """`exact` keeps to float32 throughout."""
+    def __init__(self, path: Path, exact: bool = False, any_size: bool = False) -> None:
+        """`exact` keeps to float32 throughout. With `any_size`, it is compiled only once."""
+        self.any_size = any_size
         self.path, self._config = path, EXACT if exact else {}
         self._request = functools.lru_cache(maxsize=3)(self._compile)
         self._lock = threading.Lock()
@@ -41,12 +42,12 @@ class Graph:
     def prepare(self, sides: Sides) -> None:
         """Compile for this height and width now, which a spare thread can do ahead of the call."""
         with self._lock:
-            self._request(sides)
+            self._request(() if self.any_size else sides)
 
     def __call__(self, *inputs: NDArray[Any]) -> tuple[NDArray[Any], ...]:
         """Pictures come first, as (1, H, W, ...), all of one size."""
         with self._lock:
-            request = self._request(inputs[0].shape[1:3])
+            request = self._request(() if self.any_size else inputs[0].shape[1:3])
             return request.infer(list(map(np.ascontiguousarray, inputs)), True).to_tuple()
 
     def _compile(self, sides: Sides) -> Any:
@@ -55,7 +56,8 @@ class Graph:
         except RuntimeError as error:
             raise UnderpaintError(f"{self.path}: missing or damaged, or its weights are") from error
         pictures = [port for port in model.inputs if port.partial_shape.is_dynamic]
-        model.reshape({port: [1, *sides, 3][: len(port.partial_shape)] for port in pictures})
+        if sides:
+            model.reshape({port: [1, *sides, 3][: len(port.partial_shape)] for port in pictures})
         return core().compile_model(model, "CPU", self._config).create_infer_request()
 
 

@@ -1,4 +1,4 @@
-"""A model folder: a card, four graphs and their weights. docs/formats.md has the contract."""
+"""A model folder: a card, its graphs and their weights. docs/formats.md has the contract."""
 
 import functools
 import json
@@ -16,9 +16,9 @@ from underpaint.runtime.engine import Graph
 
 Vector = NDArray[np.float32]
 
-FORMAT = 1
+FORMAT = 2
 CARD = "card.json"
-SHIPPED = Path(__file__).parent.parent / "models" / "art"
+SHIPPED = Path(__file__).parent.parent / "models"
 
 
 @dataclass(frozen=True)
@@ -30,13 +30,21 @@ class Card:
     meter: str
     """Names the `measure` graph. A saved style fits every model with the same meter."""
     measures: int
-    """How many numbers that graph gives."""
+    """How many numbers that graph gives; 0 if the model has one look and takes no style."""
     stride: int
     """`survey` and `paint` take sides that are multiples of this, and at least twice it."""
     margin: int
     """How far, in pixels, a tile must see beyond what it keeps."""
     training: list[dict[str, Any]]
     """The settings of each stage of training."""
+    mode: str = "art"
+    """What it is for: art or photo."""
+    maps: bool = False
+    """Whether `survey` and `paint` give colour maps in place of pixels."""
+    boosts: int = 0
+    """How many of the brush's first numbers add local contrast, where they are above 0."""
+    mixable: bool = True
+    """Whether a weighted mean of codes is a mixed style."""
     format: int = FORMAT
 
     @classmethod
@@ -55,13 +63,22 @@ class Card:
 class Model:
     """Pixels are uint8 RGB of any size. A weight is uint8 (H, W): how much each pixel counts."""
 
-    def __init__(self, folder: Path, exact: bool = False) -> None:
+    def __init__(self, folder: Path, exact: bool = False, any_size: bool = False) -> None:
+        """With `any_size`, a new size costs no compiling, and every picture a little longer."""
         self.card = Card.read(folder)
-        self.graphs = {name: Graph(folder / f, exact) for name, f in self.card.graphs.items()}
+        # Maps come from small differences of large sums, which bf16 would lose.
+        self.graphs = {
+            name: Graph(folder / file, exact or (self.card.maps and name != "measure"), any_size)
+            for name, file in self.card.graphs.items()
+        }
+
+    @classmethod
+    def shipped(cls, mode: str = "art", any_size: bool = False) -> "Model":
+        return cls(SHIPPED / mode, any_size=any_size)
 
     def measure(self, pixels: Pixels, weight: Pixels) -> Vector:
         """The statistics that stand for a style picture."""
-        (measures,) = self.graphs["measure"](self._padded(pixels), self._padded(weight))
+        (measures,) = self.graphs["measure"](*(self._padded(x, 6) for x in (pixels, weight)))
         return measures[0]
 
     def describe(self, measures: Vector) -> Vector:
@@ -69,13 +86,13 @@ class Model:
         (code,) = self.graphs["describe"](measures[None])
         return code[0]
 
-    def survey(self, pixels: Pixels, weight: Pixels, code: Vector) -> tuple[Pixels, Vector]:
-        """The painting, and the brush: the code with this picture's statistics folded in."""
+    def survey(self, pixels: Pixels, weight: Pixels, code: Vector) -> tuple[Any, Vector]:
+        """The painting or maps, and the brush: the code with the picture's statistics folded in."""
         inputs = self._padded(pixels), self._padded(weight), code[None]
         painting, brush = self.graphs["survey"](*inputs)
         return painting[0, : pixels.shape[0], : pixels.shape[1]], brush[0]
 
-    def paint(self, pixels: Pixels, brush: Vector) -> Pixels:
+    def paint(self, pixels: Pixels, brush: Vector) -> Any:
         (painting,) = self.graphs["paint"](self._padded(pixels), brush[None])
         return painting[0, : pixels.shape[0], : pixels.shape[1]]
 
@@ -83,23 +100,27 @@ class Model:
         """Get ready to survey a picture of this width and height."""
         self.graphs["survey"].prepare((self._whole(size[1]), self._whole(size[0])))
 
-    def _whole(self, side: int) -> int:
-        return max(side + -side % self.card.stride, 2 * self.card.stride)
+    def _whole(self, side: int, cells: int = 2) -> int:
+        return max(side + -side % self.card.stride, cells * self.card.stride)
 
-    def _padded(self, pixels: Pixels) -> Pixels:
-        pads = [(0, self._whole(side) - side) for side in pixels.shape[:2]]
+    def _padded(self, pixels: Pixels, cells: int = 2) -> Pixels:
+        """To whole strides, at least `cells` of them."""
+        pads = [(0, self._whole(side, cells) - side) for side in pixels.shape[:2]]
         if np.any(pads):
             pixels = np.pad(pixels, pads + [(0, 0)] * (pixels.ndim - 2), "symmetric")
         return pixels[None]
 
 
-def load_model(model: Model | str | os.PathLike[str] | None) -> Model:
-    """A model folder; None is the one in the wheel, compiled once for all who use it."""
+def load_model(model: Model | str | os.PathLike[str] | None, mode: str | None = None) -> Model:
+    """A model folder; None is the wheel's for that mode, compiled once for all who use it."""
     if model is None:
-        return _shipped()
-    return model if isinstance(model, Model) else Model(Path(model))
+        return _shipped(mode or "art")
+    loaded = model if isinstance(model, Model) else Model(Path(model))
+    if mode not in (None, loaded.card.mode):
+        raise UnderpaintError(f"this model is for the {loaded.card.mode} mode, not for {mode}")
+    return loaded
 
 
 @functools.cache
-def _shipped() -> Model:
-    return Model(SHIPPED)
+def _shipped(mode: str) -> Model:
+    return Model.shipped(mode)

@@ -21,3 +21,11 @@ def gram_loss(generated: Tensor, target: Tensor) -> Tensor:
     """The distance of (N, C, C) Gram matrices, relative, so that wild styles do not dominate."""
     distance, size = (vector_norm(x, dim=(1, 2)) for x in (generated - target, target.float()))
     return distance / (size + 1e-6)
+
+
+def normalised_loss(generated: Tensor, target: Tensor) -> Tensor:
+    """L_nor (Cheng et al., 2021): the squared distance of Gram matrices, over its upper bound."""
+    distance, ours, theirs = (
+        x.float().square().sum((1, 2)) for x in (generated - target, generated, target)
+    )
+    return distance / (ours + theirs + 1e-12).detach()

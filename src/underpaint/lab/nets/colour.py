@@ -51,6 +51,20 @@ def palette(pixels: Tensor, weight: Tensor | None = None) -> Tensor:
     return torch.cat([mean, spread.flatten(1)], 1)
 
 
+def whitening(pixels: Tensor, target: Tensor, match: float, weight: Tensor | None = None) -> Tensor:
+    """The affine map, laid out as a `palette`, from RGB towards zero mean and unit covariance.
+
+    Part of the covariance is the `target` palette's, so that going on to that palette multiplies no
+    difference of colours by more than 1 / sqrt(1 - match).
+    """
+    mean, covariance = mean_and_covariance(pixels, weight)
+    axes, spread = pixels.new_tensor(AXES, dtype=torch.float32), target[:, 3:].reshape(-1, 3, 3)
+    mixed = match * covariance + (1 - match) * product(spread, spread.mT)
+    lower = cholesky(product(product(axes, mixed), axes.T), floor=1e-5)
+    matrix = product(divide(torch.eye(3, device=axes.device).expand_as(lower), lower), axes)
+    return torch.cat([-(matrix * mean[:, None]).sum(2), matrix.flatten(1)], 1)
+
+
 def recolouring(raw: Tensor, target: Tensor, match: float, weight: Tensor | None = None) -> Tensor:
     """The affine map, laid out as a `palette`, that takes three channels to the `target` palette.
 
@@ -60,4 +74,19 @@ def recolouring(raw: Tensor, target: Tensor, match: float, weight: Tensor | None
     mean, covariance = mean_and_covariance(raw, weight)
     matrix = divide(target[:, 3:].reshape(-1, 3, 3), cholesky(match * covariance, floor=1 - match))
     offset = target[:, :3] - match * (matrix * mean[:, None]).sum(2)
+    return torch.cat([offset, matrix.flatten(1)], 1)
+
+
+def recolour(pixels: Tensor, affine: Tensor) -> Tensor:
+    """(N, 3, H, W) through a map that is laid out as a `palette`."""
+    matrix = affine[:, 3:].reshape(-1, 3, 3, 1, 1)
+    return (matrix * pixels[:, None]).sum(2) + affine[:, :3, None, None]
+
+
+def then(first: Tensor, *others: Tensor) -> Tensor:
+    """One map for several in turn, all laid out as a `palette`."""
+    offset, matrix = first[:, :3], first[:, 3:].reshape(-1, 3, 3)
+    for other in others:
+        after = other[:, 3:].reshape(-1, 3, 3)
+        offset, matrix = (after * offset[:, None]).sum(2) + other[:, :3], product(after, matrix)
     return torch.cat([offset, matrix.flatten(1)], 1)

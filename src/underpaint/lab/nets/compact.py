@@ -13,10 +13,11 @@ from torch import Tensor, nn
 from torch.nn.functional import conv2d, interpolate, pad
 
 from underpaint.lab.nets import colour
-from underpaint.lab.nets.sct import REDUCED, CompactSCT
+from underpaint.lab.nets.methods.base import REDUCED
+from underpaint.lab.nets.methods.sct import CompactSCT
 from underpaint.lab.nets.statistics import moments, points, weigh
+from underpaint.lab.nets.steered import PALETTE, Steered
 
-PALETTE = 12  # the leading numbers of a style's measures, and the trailing ones of its code
 FEATURE_FLOOR = 1e-2  # added to variances, so that noise in a flat picture is not amplified
 
 
@@ -111,11 +112,7 @@ def _finish(raw: Tensor, colours: Tensor) -> Tensor:
     return rows.unflatten(2, (2 * width, 3)).permute(0, 3, 1, 2)
 
 
-class CompactSCTNet(nn.Module):
-    """Pixels are RGB in [0, 1] as (N, 3, H, W), with sides that are multiples of `STRIDE`."""
-
-    STRIDE = 8
-
+class CompactSCTNet(Steered):
     def __init__(
         self, measures: int, widths: tuple[int, int, int], hidden: int, match: float
     ) -> None:
@@ -132,25 +129,13 @@ class CompactSCTNet(nn.Module):
 
         self.films = [module for module in self.modules() if isinstance(module, Film)]
         self.sizes = [film.channels for film in self.films for _ in ("scale", "shift")]
-        self.typical = nn.Buffer(torch.zeros(measures))
-        self.variation = nn.Buffer(torch.ones(measures))
-        self.mlp = nn.Sequential(
-            nn.Linear(measures, hidden), nn.SiLU(), nn.Linear(hidden, hidden), nn.SiLU()
-        )
+        self.add_reader(measures, hidden)
         self.head = nn.Linear(hidden, sum(self.sizes) + REDUCED * CompactSCT.RANK)
         with torch.no_grad():
             self.head.weight.mul_(0.1)
 
-    def calibrate(self, measures: Tensor) -> None:
-        """Learn from many styles' measures how to standardise them."""
-        variation, typical = torch.std_mean(self._compress(measures), 0, correction=0)
-        self.typical.copy_(typical)
-        self.variation.copy_(variation + 0.02)
-
     def describe(self, measures: Tensor) -> Tensor:
-        """A style's code. A weighted mean of codes is the code of a mixed style."""
-        standard = (self._compress(measures) - self.typical) / self.variation
-        predicted = self.head(self.mlp(standard)).float()
+        predicted = self.head(self.read(measures)).float()
         films, factor = predicted[:, : sum(self.sizes)], predicted[:, sum(self.sizes) :]
         identity = [1 - i % 2 for i, size in enumerate(self.sizes) for _ in range(size)]
         films = films + films.new_tensor(identity)
@@ -159,7 +144,6 @@ class CompactSCTNet(nn.Module):
     def survey(
         self, pixels: Tensor, code: Tensor, mask: Tensor | None = None
     ) -> tuple[Tensor, Tensor]:
-        """The painting of `pixels` by their own statistics, and the brush that repeats it."""
         films, covariance, palette = self._split(code)
         weight = None if mask is None else weigh(mask, self.STRIDE)
 
@@ -199,7 +183,3 @@ class CompactSCTNet(nn.Module):
         parts = films[..., None, None].split(self.sizes, 1)
         pairs = zip(parts[0::2], parts[1::2], strict=True)
         return dict(zip(self.films, pairs, strict=True)), covariance, colours
-
-    @staticmethod
-    def _compress(measures: Tensor) -> Tensor:
-        return torch.cat([measures[:, :PALETTE] * 4, measures[:, PALETTE:].sqrt()], 1)

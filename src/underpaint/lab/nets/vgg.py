@@ -5,21 +5,21 @@ from itertools import chain
 from typing import Literal
 
 import torch
-from huggingface_hub import hf_hub_download
-from safetensors.torch import load_file
 from torch import Tensor, nn
 from torch.nn.functional import max_pool2d
 
-from underpaint.errors import blame
 from underpaint.lab.nets.colour import palette
+from underpaint.lab.nets.hub import imagenet_weights
 from underpaint.lab.nets.statistics import moments, points, weigh
 
 Depth = Literal["vgg16", "vgg19"]
+Padding = Literal["zeros", "reflect"]
 Features = dict[str, Tensor]
 
 CONVOLUTIONS = {"vgg16": (2, 2, 3, 3, 3), "vgg19": (2, 2, 4, 4, 4)}
 WIDTHS = (64, 128, 256, 512, 512)
 STYLE_LAYERS = ("relu1_1", "relu2_1", "relu3_1", "relu4_1")
+PHOTO_LAYERS = STYLE_LAYERS[:3]
 
 
 def width(layer: str) -> int:
@@ -30,7 +30,12 @@ def width(layer: str) -> int:
 class VGG(nn.Module):
     """A frozen VGG that maps RGB in [0, 1] to the features at `layers`, and stops at the last."""
 
-    def __init__(self, depth: Depth = "vgg16", layers: Sequence[str] = STYLE_LAYERS) -> None:
+    def __init__(
+        self,
+        depth: Depth = "vgg16",
+        layers: Sequence[str] = STYLE_LAYERS,
+        padding: Padding = "zeros",
+    ) -> None:
         super().__init__()
         blocks = enumerate(CONVOLUTIONS[depth], 1)
         names = [f"relu{block}_{i + 1}" for block, count in blocks for i in range(count)]
@@ -39,7 +44,8 @@ class VGG(nn.Module):
         self.depth, self.layers, self.convs = depth, tuple(layers), nn.ModuleDict()
         channels = 3
         for name in names[: names.index(max(layers)) + 1]:
-            self.convs[name] = conv = nn.Conv2d(channels, width(name), 3, padding=1)
+            conv = nn.Conv2d(channels, width(name), 3, padding=1, padding_mode=padding)
+            self.convs[name] = conv
             nn.init.kaiming_normal_(conv.weight)
             channels = width(name)
         self.mean = nn.Buffer(torch.tensor([0.485, 0.456, 0.406])[:, None, None])
@@ -47,15 +53,25 @@ class VGG(nn.Module):
         self.requires_grad_(False)
 
     def load_imagenet(self) -> None:
-        """Take torchvision's ImageNet weights from the Hugging Face hub, or from its cache."""
-        name = f"timm/{self.depth}.tv_in1k"
-        with blame(name, "cannot be fetched from huggingface.co"):
-            weights = load_file(hf_hub_download(name, "model.safetensors"))
+        weights = imagenet_weights(self.depth)
         for i, (layer, conv) in enumerate(self.convs.items()):
             index = 2 * i + int(layer[4]) - 1  # torchvision counts each ReLU and pooling too
             conv.load_state_dict({k: weights[f"features.{index}.{k}"] for k in ("weight", "bias")})
 
-    def forward(self, pixels: Tensor) -> Features:
+    def normalise(self, units: Features) -> None:
+        """Divide these layers' channels by their units, and leave what follows them unchanged."""
+        before = None
+        for name, conv in self.convs.items():
+            assert isinstance(conv, nn.Conv2d)
+            assert conv.bias is not None
+            if before is not None:
+                conv.weight.mul_(before[:, None, None])
+            if (before := units.get(name)) is not None:
+                conv.weight.div_(before[:, None, None, None])
+                conv.bias.div_(before)
+
+    def forward(self, pixels: Tensor, last: str | None = None) -> Features:
+        """With `last`, it stops at that layer."""
         x, features = (pixels - self.mean) / self.deviation, {}
         for name, conv in self.convs.items():
             if name.endswith("_1") and name != "relu1_1":
@@ -63,6 +79,8 @@ class VGG(nn.Module):
             x = conv(x).relu_()
             if name in self.layers:
                 features[name] = x
+            if name == last:
+                break
         return features
 
 

@@ -1,8 +1,9 @@
 """What the training loop asks of a recipe."""
 
+import json
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass, fields, is_dataclass
 from pathlib import Path
 from typing import Any, ClassVar, Self
 
@@ -39,8 +40,17 @@ class Settings:
             raise UnderpaintError("steps and batch must be at least 1, and seed at least 0")
 
     @classmethod
-    def from_json(cls, fields: dict[str, Any]) -> Self:
-        return cls(**fields)
+    def from_stage(cls, stage: dict[str, Any]) -> Self:
+        """Settings that are newer than the stage take their defaults."""
+        values = {key: value for key, value in stage.items() if key != "recipe"}
+        for field in fields(cls):
+            if isinstance(field.type, type) and is_dataclass(field.type):
+                values[field.name] = field.type(**values[field.name])
+        return cls(**values)
+
+    def to_stage(self) -> dict[str, Any]:
+        """As checkpoints and cards record them."""
+        return json.loads(json.dumps({"recipe": self.RECIPE} | asdict(self)))
 
     def rate(self, step: int) -> float:
         """The learning rate at a step, as a part of its peak."""
@@ -94,6 +104,10 @@ class Recipe(nn.Module, ABC):
     @abstractmethod
     def prepare(self) -> None:
         """Once, before a new run: fetch pretrained weights and calibrate."""
+
+    def inherit(self, weights: dict[str, Tensor]) -> None:
+        """Take the first weights of a new run from another run's."""
+        self.load_state_dict(weights)
 
     @abstractmethod
     def batch(self, samples: range) -> Batch:

@@ -1,16 +1,10 @@
-"""The recipes by name, and the settings that `underpaint train` offers."""
+"""The stages that made the shipped models."""
 
-from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
-import torch
-
-from underpaint.lab.recipes.base import Recipe, Settings
-from underpaint.lab.recipes.compact.recipe import CompactRecipe
 from underpaint.lab.recipes.compact.settings import CompactSettings, Weights
-
-RECIPES: dict[type[Settings], Callable[[Any], Recipe]] = {CompactSettings: CompactRecipe}
+from underpaint.lab.recipes.photo import PhotoSettings, PhotoWeights
 
 
 def art_1() -> CompactSettings:
@@ -69,6 +63,41 @@ def art_6() -> CompactSettings:
     return replace(art_5(), steps=1000, seed=5, weights=weights, muon_rate=6e-4, adam_rate=1e-4)
 
 
+def art_ablation() -> CompactSettings:
+    """For Figure 8, from the shipped model: the paper's CCPL, and no other loss that steadies."""
+    weights = replace(art_6().weights, ccpl=6, structure=0, shift=0)
+    rates: dict[str, Any] = {"muon_rate": 0.004, "adam_rate": 1e-3, "decay": 0.6}
+    crops: dict[str, Any] = {"crop": 96, "style_crop": 128, "style_pool": 96, "content_reuse": 6}
+    return replace(art_6(), steps=300, batch=4, weights=weights, **rates, **crops)
+
+
+def photo_1() -> PhotoSettings:
+    """The shipped photo model's first stage. Give it photos as styles."""
+    return PhotoSettings(
+        steps=2600,
+        batch=4,
+        warmup=40,
+        decay=0.8,
+        muon_rate=0.004,
+        adam_rate=7e-4,
+        hidden=128,
+        colour_match=0.9,
+        content_sides=(144, 300),
+        content_reuse=4,
+        style_crop=192,
+        style_sides=(192, 280),
+        style_pool=256,
+        style_reuse=8,
+    )
+
+
+def photo_2() -> PhotoSettings:
+    """Its second, from the first: all of the reference's colour."""
+    weights = PhotoWeights(colour=620, gain=3, range=800, edges=120)
+    rates: dict[str, Any] = {"muon_rate": 0.002, "adam_rate": 4e-4, "warmup": 10}
+    return replace(photo_1(), steps=700, seed=1, rounds=2, weights=weights, **rates)
+
+
 def tiny() -> CompactSettings:
     """Seconds, offline, with a random VGG: shows that the machinery works, and paints nonsense."""
     return CompactSettings(
@@ -85,22 +114,3 @@ def tiny() -> CompactSettings:
         widths=(4, 8, 8),
         hidden=8,
     )
-
-
-PRESETS = {
-    preset.__name__.replace("_", "-"): preset
-    for preset in (art_1, art_2, art_3, art_4, art_5, art_6, tiny)
-}
-
-
-def build(settings: Settings) -> Recipe:
-    """The recipe that these settings are for, with first weights that follow from their seed."""
-    torch.manual_seed(settings.seed)
-    return RECIPES[type(settings)](settings)
-
-
-def from_stage(stage: dict[str, Any]) -> Settings:
-    """The settings that a checkpoint recorded."""
-    fields = dict(stage)
-    kind = {kind.RECIPE: kind for kind in RECIPES}[fields.pop("recipe")]
-    return kind.from_json(fields)

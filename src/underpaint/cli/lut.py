@@ -1,0 +1,30 @@
+"""underpaint lut"""
+
+import argparse
+from pathlib import Path
+
+from underpaint.cli.painting import add_painting, files_of, stylizer_from
+from underpaint.cli.terminal import Commands, add_output, printable, progress_bar, say
+from underpaint.outputs import Inputs, is_folder, label_for
+from underpaint.painting.lut import SUFFIX, check_name
+
+
+def register(commands: Commands) -> None:
+    parser = commands.add_parser("lut", help="save a photographic look as a LUT for editors")
+    parser.add_argument("input", type=Path, help="the picture or clip that it is fitted to")
+    add_painting(parser, leave_out=("mode", "size", "stroke"))
+    add_output(parser, f"a name that ends in {SUFFIX}, or a folder/ (default: INPUT-STYLE{SUFFIX})")
+    parser.set_defaults(run=run, mode="photo")
+
+
+def run(arguments: argparse.Namespace) -> None:
+    target = Path(arguments.output or ".")
+    if is_folder(arguments.output or "."):
+        target /= f"{arguments.input.stem}-{label_for(arguments.style)}{SUFFIX}"
+    check_name(target)
+    Inputs([arguments.input, *files_of(arguments)]).protect(target, arguments.overwrite)
+    with progress_bar("frame") as progress:
+        lut = stylizer_from(arguments, arguments.input).lut(arguments.input, progress)
+    lut.save(target)
+    print(printable(target))
+    say(f"note: it differs from the full result by {lut.error:.1f} levels of 255 on average")

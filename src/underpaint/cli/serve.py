@@ -1,0 +1,37 @@
+"""underpaint serve"""
+
+import argparse
+import signal
+import threading
+from contextlib import suppress
+
+from underpaint.cli.terminal import Commands, say
+
+
+def register(commands: Commands) -> None:
+    parser = commands.add_parser("serve", help="open the studio in a browser")
+    parser.add_argument("--host", default="127.0.0.1", help="to listen on (default: this machine)")
+    parser.add_argument("--port", type=int, default=0, help="(default: a free one)")
+    parser.add_argument(
+        "--max-upload", type=int, default=2000, metavar="MB", help="(default: 2000)"
+    )
+    parser.add_argument("--no-browser", action="store_true", help="only print the address")
+    parser.set_defaults(run=run)
+
+
+def run(arguments: argparse.Namespace) -> None:
+    import webbrowser
+
+    from underpaint.web.server import site
+
+    limit = arguments.max_upload * 10**6
+    with suppress(KeyboardInterrupt), site(arguments.host, arguments.port, limit) as studio:
+        if hasattr(signal, "SIGHUP"):  # closing the terminal must remove the uploads too
+            signal.signal(signal.SIGHUP, lambda *_: signal.raise_signal(signal.SIGTERM))
+        print(studio.url, flush=True)
+        say("The studio is open at that address. Ctrl-C closes it, and removes its files.")
+        if not studio.is_local:
+            say("note: anyone who can reach it can use it, and its traffic is not encrypted")
+        if not arguments.no_browser:
+            threading.Thread(target=webbrowser.open, args=[studio.url], daemon=True).start()
+        studio.run()

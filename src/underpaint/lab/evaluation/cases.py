@@ -1,0 +1,125 @@
+"""What is evaluated: pictures and clips, each with a style."""
+
+import functools
+from collections.abc import Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from itertools import cycle, islice, product, zip_longest
+from pathlib import Path
+
+from PIL import Image, ImageOps
+
+from underpaint.errors import UnderpaintError
+from underpaint.lab.evaluation.flow import Flow
+from underpaint.lab.evaluation.metrics import LEAST_SIDE
+from underpaint.media import files, folders, pictures
+from underpaint.media.arrays import Pixels, flatten, size_of, to_array
+from underpaint.media.clips import Frame
+
+
+@dataclass(frozen=True)
+class Protocol:
+    side: int | None = None
+    """Everything is cut to a central square and scaled to this, except clips with true flow."""
+    frames: int = 50
+    """The most that are read of a clip."""
+    every: int = 1
+    """Frames are compared from the first, and from every so many after it."""
+
+    def __post_init__(self) -> None:
+        if self.frames < 2 or self.every < 1 or (self.side is not None and self.side < LEAST_SIDE):
+            raise UnderpaintError(
+                f"frames must be at least 2, every at least 1, and side at least {LEAST_SIDE}"
+            )
+
+
+@dataclass(eq=False)
+class Case:
+    content: Path
+    style: Path | None
+    protocol: Protocol
+
+    @property
+    def name(self) -> str:
+        """As `stylize` would call the result."""
+        return f"{self.content.stem}-{self.style.stem if self.style else 'translated'}"
+
+    @functools.cached_property
+    def truth(self) -> list[tuple[Path, Path | None]]:
+        """Each .flo file and its occlusions: among the frames, or in Sintel's layout."""
+        if not self.content.is_dir():
+            return []
+        clip = self.content.resolve()
+        flows, masks = (
+            _sorted(clip, own) or _sorted(clip.parent.parent / sibling / clip.name, f"*{own[-4:]}")
+            for sibling, own in (("flow", "*.flo"), ("occlusions", "occlusions*.png"))
+        )
+        if masks and len(masks) != len(flows):
+            raise UnderpaintError(f"{self.content}: {len(masks)} occlusions for {len(flows)} flows")
+        return list(zip_longest(flows, masks))
+
+    def read(self, path: Path) -> list[Pixels]:
+        """The frames, or the one picture, of the content or of a result."""
+        frames = _frames(path, self.protocol.frames)
+        return frames if self.truth else [self._fitted(frame) for frame in frames]
+
+    def read_style(self) -> Pixels | None:
+        return self._fitted(_frames(self.style, 1)[0]) if self.style else None
+
+    def flow(self, frames: Sequence[Pixels], start: int, interval: int) -> Flow:
+        if interval == 1 and start < len(self.truth):
+            return Flow.read(*self.truth[start], size_of(frames[0]))
+        return Flow.estimate(frames[start], frames[start + interval])
+
+    def _fitted(self, pixels: Pixels) -> Pixels:
+        if not (side := self.protocol.side):
+            return pixels
+        image = ImageOps.fit(Image.fromarray(pixels), (side, side), Image.Resampling.LANCZOS)
+        return to_array(image)
+
+
+def cases(
+    contents: Sequence[Path], styles: Sequence[Path], protocol: Protocol, every_pair: bool = False
+) -> list[Case]:
+    """Each content with the next style in turn, or with all of them."""
+    given: Sequence[Path | None] = styles if styles else [None]
+    pairs = product(contents, given) if every_pair else zip(contents, cycle(given))
+    found = [Case(content, style, protocol) for content, style in pairs]
+    names = [case.name for case in found]
+    if len(set(names)) < len(names):
+        raise UnderpaintError(f"{max(names, key=names.count)}: two pairs would have this name")
+    return found
+
+
+def media_in(paths: Sequence[Path], clips: bool = False) -> list[Path]:
+    """Files, and the pictures in folders. Of `clips`, a folder holds frames, or else clips."""
+    found = []
+    for path in paths:
+        inside = folders.listing(path) if path.is_dir() else []
+        stills = [p for p in inside if p.suffix.lower() in pictures.SUFFIXES]
+        moving = [p for p in inside if p.is_dir() or p.suffix.lower() in files.VIDEO_SUFFIXES]
+        if not path.is_dir() or (clips and stills and not moving):
+            found.append(path)
+        elif wanted := moving if clips else stills:
+            found += wanted
+        else:
+            raise UnderpaintError(f"{path}: no {'clips' if clips else 'pictures'} here")
+    return found
+
+
+def _sorted(folder: Path, pattern: str) -> list[Path]:
+    return [p for p in folders.listing(folder) if p.match(pattern)] if folder.is_dir() else []
+
+
+def _frames(path: Path, most: int) -> list[Pixels]:
+    if path.is_dir():
+        stills = [p for p in media_in([path]) if not p.match("occlusions*")]
+        frames = [pictures.read_picture(p) for p in stills[:most]]
+    elif files.is_clip(path):
+        with files.open_clip(path, Fraction(25), square=True) as clip:
+            frames = list(islice((x.pixels for x in clip.items if isinstance(x, Frame)), most))
+    else:
+        frames = [pictures.read_picture(path)]
+    if len({size_of(frame) for frame in frames}) != 1 or min(size_of(frames[0])) < LEAST_SIDE:
+        raise UnderpaintError(f"{path}: needs one size, of at least {LEAST_SIDE} pixels each way")
+    return [flatten(frame) for frame in frames]

@@ -1,0 +1,64 @@
+"""Where results come from: a model, or the files that another tool wrote."""
+
+import time
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from underpaint.errors import UnderpaintError
+from underpaint.lab.evaluation.cases import Case
+from underpaint.media import folders
+from underpaint.media.arrays import Pixels, resize, size_of
+from underpaint.runtime.model import Model
+from underpaint.stylizer import Stylizer
+
+Results = Callable[[int], Pixels]  # by the number of the frame
+
+
+class Subject(ABC):
+    seconds: Sequence[float] = ()
+    """What each timed frame took."""
+
+    @abstractmethod
+    def __call__(self, case: Case, frames: Sequence[Pixels]) -> Results: ...
+
+
+class Painting(Subject):
+    """Paints each frame by itself as the papers do or, if `steady`, as `stylize` does."""
+
+    def __init__(self, model: Model, steady: bool = False) -> None:
+        self.model, self.steady = model, steady
+        self._times: list[float] = []
+        self._sizes: set[tuple[int, int]] = set()
+        self.seconds = self._times
+
+    def __call__(self, case: Case, frames: Sequence[Pixels]) -> Results:
+        # For a model without a style, the case's is only what SIFID compares with.
+        style = case.read_style() if self.model.card.measures else None
+        stylizer = Stylizer(style, model=self.model)
+        if self.steady and len(frames) > 1:
+            stream = stylizer.stream(frames)
+            return [self._timed(frame, lambda _: next(stream)) for frame in frames].__getitem__
+        return lambda number: self._timed(frames[number], stylizer.paint)
+
+    def _timed(self, frame: Pixels, paint: Callable[[Pixels], Pixels]) -> Pixels:
+        start, result = time.perf_counter(), paint(frame)
+        if size_of(frame) in self._sizes:  # the first of each size is compiled for
+            self._times.append(time.perf_counter() - start)
+        self._sizes.add(size_of(frame))
+        return result
+
+
+class Written(Subject):
+    """A folder with a picture, clip or folder of frames for each case, under the case's name."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self._paths = {p.name if p.is_dir() else p.stem: p for p in folders.listing(folder)}
+
+    def __call__(self, case: Case, frames: Sequence[Pixels]) -> Results:
+        if (path := self._paths.get(case.name)) is None:
+            raise UnderpaintError(f"{self.folder}: has no result called {case.name}")
+        if len(results := case.read(path)) != len(frames):
+            raise UnderpaintError(f"{path}: has {len(results)} frames, and its input {len(frames)}")
+        return lambda number: resize(results[number], size_of(frames[number]))

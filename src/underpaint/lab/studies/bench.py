@@ -1,0 +1,60 @@
+"""Training, exporting and scoring the arms of a study. What is done already is not repeated."""
+
+import json
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from underpaint.errors import UnderpaintError
+from underpaint.lab.evaluation.cases import Case
+from underpaint.lab.evaluation.report import SCORES, Means, evaluate
+from underpaint.lab.evaluation.subjects import Painting
+from underpaint.lab.export import export
+from underpaint.lab.loop import Machine, Run
+from underpaint.lab.presets import build
+from underpaint.lab.recipes.base import Settings
+from underpaint.media.atomic import atomic
+from underpaint.runtime.model import Model
+
+
+@dataclass(frozen=True)
+class Bench:
+    data: Path
+    out: Path
+    published: bool = False
+    """The paper's schedules in place of the reduced ones."""
+    say: Callable[[str], None] = lambda line: None
+
+    def find(self, *names: str) -> list[Path]:
+        """Folders of the data."""
+        for name in names:
+            if not (self.data / name).is_dir():
+                raise UnderpaintError(f"{self.data / name}: this study needs that folder")
+        return [self.data / name for name in names]
+
+    def train(
+        self, name: str, settings: Settings, folders: Sequence[str], start: Path | None = None
+    ) -> Path:
+        """The finished run."""
+        recipe = build(settings)
+        recipe.open(*self.find(*folders))
+        run = Run(recipe, self.out / name, Machine(), start)
+        if run.step < settings.steps:
+            self.say(f"{name}: training from step {run.step} to {settings.steps}")
+            run.train()
+        return run.folder
+
+    def score(self, run: Path, cases: Sequence[Case], like: Path | None = None) -> Means:
+        """`like` is a model folder of the same network."""
+        model, report = run / "model", run / "report"
+        if not model.exists():
+            export(run, model, like)
+        if not report.exists():
+            self.say(f"{run.name}: scoring")
+            evaluate(cases, Painting(Model(model)), report)
+        return json.loads((report / SCORES).read_bytes())["means"]
+
+    def keep(self, name: str, text: str) -> str:
+        with atomic(self.out / name) as draft:
+            draft.write_text(text, encoding="utf-8")
+        return text

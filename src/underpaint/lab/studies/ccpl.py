@@ -1,0 +1,167 @@
+"""The CCPL paper's experiments. Each gives a table in Markdown, with the paper's in brackets."""
+
+import json
+import tempfile
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from PIL import Image
+
+from underpaint.bench.timing import scene, seconds
+from underpaint.lab.evaluation.cases import Case, Protocol, cases, media_in
+from underpaint.lab.evaluation.report import Means, table
+from underpaint.lab.export import write_model
+from underpaint.lab.presets import build, compact, paper
+from underpaint.lab.recipes.compact.settings import CompactSettings
+from underpaint.lab.recipes.cut import CutWeights
+from underpaint.lab.studies.bench import Bench
+from underpaint.lab.studies.plots import plot_ablations
+from underpaint.media.arrays import flatten, resize
+from underpaint.media.pictures import read_picture
+from underpaint.runtime.model import SHIPPED
+from underpaint.stylizer import Stylizer
+
+NAMES = {"sct": "SCTNet", "adain": "AdaIN", "sanet": "SANet", "linear": "Linear"}
+ART = ("photos", "paintings")
+STEADINESS = ("sifid", "lpips_1", "lpips_10", "temporal_1", "temporal_10")
+TABLE_1 = {
+    "SCTNet": (2.29, 0.187, 0.446, 4.82, 12.22),
+    "SCTNet + CCPL": (2.43, 0.144, 0.367, 3.45, 5.08),
+    "AdaIN": (2.44, 0.184, 0.444, 5.16, 7.92),
+    "AdaIN + CCPL": (2.58, 0.163, 0.408, 4.21, 6.72),
+    "SANet": (2.40, 0.227, 0.478, 6.31, 13.72),
+    "SANet + CCPL": (2.60, 0.167, 0.390, 4.42, 7.09),
+    "Linear": (2.38, 0.160, 0.417, 4.25, 7.61),
+    "Linear + CCPL": (2.47, 0.147, 0.370, 4.01, 6.96),
+}
+TABLE_2 = {"SCTNet": (1.65, 0.427), "SCTNet + CCPL": (2.14, 0.351)}
+TABLE_3 = {
+    "SCTNet": (77.0, 21.7, 5.0),
+    "AdaIN": (40.0, 12.5, 2.7),
+    "SANet": (34.5, 14.3, 2.7),
+    "Linear": (66.7, 18.9, 4.6),
+}
+SIDES = (256, 512, 1024)
+PAN = 21  # frames, each a pixel further
+
+
+def table_1(bench: Bench) -> str:
+    """Four methods, each with and without CCPL."""
+    found, rows = _art_cases(bench), dict[str, Means]()
+    for method in NAMES:
+        rows |= _pair(bench, method, found, method=method)
+    return bench.keep("table-1.md", _beside(rows, (*STEADINESS, "ssim"), TABLE_1))
+
+
+def table_2(bench: Bench) -> str:
+    """The photorealistic SCTNet, with and without CCPL."""
+    (pairs,) = bench.find("eval/photo_pairs")
+    photos, references = (sorted(pairs.glob(f"*_{kind}.*")) for kind in ("content", "reference"))
+    found = cases(media_in(photos), media_in(references), Protocol())
+    rows = _pair(bench, "photo", found, mode="photo")
+    return bench.keep("table-2.md", _beside(rows, ("sifid", "lpips", "ssim"), TABLE_2))
+
+
+def table_3(bench: Bench) -> str:
+    """Frames a second of the networks at their published size. Weights do not matter to it."""
+    models: dict[str, Path | None] = {}
+    with tempfile.TemporaryDirectory() as folder:
+        for method, name in NAMES.items():
+            recipe, models[name] = build(replace(paper.sctnet(), method=method)), Path(folder, name)
+            write_model(recipe, [], Path(folder, name))
+        rows = {name: _speeds(model) for name, model in (models | {"Underpaint": None}).items()}
+    return bench.keep("table-3.md", _beside(rows, list(rows["Underpaint"]), TABLE_3))
+
+
+def figure_8(bench: Bench) -> str:
+    """Layers, vectors and weight of CCPL, each varied on the compact SCTNet."""
+    base = compact.art_ablation()
+
+    def weighted(ratio: float) -> CompactSettings:
+        return replace(base, weights=replace(base.weights, ccpl=ratio * base.weights.style))
+
+    sweeps: dict[str, dict[float, CompactSettings]] = {
+        "Layers": {n: replace(base, ccpl_layers=n) for n in range(5)},
+        "Vectors": {n: replace(base, anchors=n // 8) for n in (16, 32, 64, 128)},
+        "Weight ratio": {ratio: weighted(ratio) for ratio in (0.125, 0.5, 1, 2)},
+    }
+    found, results = _art_cases(bench), dict[str, dict[float, Means]]()
+    like = None
+    for factor, sweep in sweeps.items():
+        for value, settings in sweep.items():
+            name = f"ablation-{settings.ccpl_layers}-{settings.anchors}-{settings.weights.ccpl:g}"
+            run = bench.train(name, settings, ART, SHIPPED / "art")
+            cost = {"ms a step": _step_time(run)}
+            results.setdefault(factor, {})[value] = bench.score(run, found, like) | cost
+            like = run / "model"
+    plot_ablations(results, bench.out / "figure-8.png")
+    rows = {f"{f}: {x:g}": means for f, sweep in results.items() for x, means in sweep.items()}
+    return bench.keep("figure-8.md", table(rows, (*STEADINESS, "ssim", "ms a step")))
+
+
+def cut(bench: Bench) -> str:
+    """CUT on horse2zebra with and without CCPL, on pans across the test horses."""
+    folders, start = ("horse2zebra/trainA", "horse2zebra/trainB"), None
+    horses, zebras = (media_in(bench.find(f"horse2zebra/test{kind}")) for kind in "AB")
+    settings = paper.cut() if bench.published else paper.cut_reduced()
+    if not bench.published:
+        start = bench.train("cut-start", paper.cut_reduced_start(), folders)
+    side = settings.side // 8 * 8
+    pans = [_pan(horse, side, bench.out / "pans" / horse.stem) for horse in horses[:12]]
+    found = cases(horses, zebras, Protocol(side)) + cases(pans, [], Protocol(every=5))
+    rows = {}
+    for label, name, weight in (("CUT", "cut", 0), ("CUT + CCPL", "cut-ccpl", 0.5)):
+        run = bench.train(name, replace(settings, weights=CutWeights(ccpl=weight)), folders, start)
+        rows[label] = bench.score(run, found)
+    return bench.keep("cut.md", table(rows, (*STEADINESS, "ssim", "l2")))
+
+
+def _pair(bench: Bench, name: str, found: list[Case], **changes: Any) -> dict[str, Means]:
+    start = None if bench.published else bench.train("start", paper.reduced_start(), ART)
+    settings = replace(paper.sctnet() if bench.published else paper.reduced(), **changes)
+    folders = ("photos", "photos") if settings.mode == "photo" else ART
+    label, rows = NAMES[settings.method], {}
+    for row, folder, layers in ((label, name, 0), (f"{label} + CCPL", f"{name}-ccpl", 3)):
+        run = bench.train(folder, replace(settings, ccpl_layers=layers), folders, start)
+        rows[row] = bench.score(run, found)
+    return rows
+
+
+def _art_cases(bench: Bench) -> list[Case]:
+    photos, paintings, clips = bench.find("eval/photos", "eval/paintings", "eval/videos")
+    protocol = Protocol(512) if bench.published else Protocol(256, frames=21, every=5)
+    styles = media_in([paintings])
+    moving = cases(media_in([clips], clips=True), styles[::3], protocol)
+    return cases(media_in([photos]), styles, protocol) + moving
+
+
+def _beside(rows: dict[str, Means], columns: Any, theirs: dict[str, Any]) -> str:
+    figures = {label: dict(zip(columns, row, strict=False)) for label, row in theirs.items()}
+    return table(rows, columns, figures)
+
+
+def _speeds(model: Path | None) -> Means:
+    stylizer = Stylizer(scene(256, 256, 1), model=model, stroke="native")
+    calls = {f"{side} x {side}": partial(stylizer.paint, scene(side, side)) for side in SIDES}
+    return {name: 1 / seconds(call, 5) for name, call in calls.items()}
+
+
+def _step_time(run: Path) -> float:
+    lines = [json.loads(line) for line in (run / "losses.jsonl").read_text().splitlines()]
+    steps = np.diff([0, *(line["step"] for line in lines)])
+    return float(np.median(1000 * np.array([line["seconds"] for line in lines]) / steps.clip(1)))
+
+
+def _pan(picture: Path, side: int, folder: Path) -> Path:
+    """A folder of frames that move across the picture, with their true flow."""
+    whole = resize(flatten(read_picture(picture)), (side + PAN - 1, side + PAN - 1))[PAN // 2 :]
+    flow = np.broadcast_to(np.array([-1, 0], "<f4"), (side, side, 2))
+    folder.mkdir(parents=True, exist_ok=True)
+    for i in range(PAN):
+        Image.fromarray(whole[:side, i : i + side]).save(folder / f"{i:02d}.png")
+        header = b"PIEH" + np.array([side, side], "<i4").tobytes()
+        (folder / f"{i:02d}.flo").write_bytes(header + flow.tobytes())
+    return folder

@@ -1,0 +1,73 @@
+"""PNG and TIFF at 16 bits, as uint16 pixels. Pillow reads their tags, but keeps only 8 bits."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from PIL import ExifTags, Image
+
+from underpaint.errors import blame
+from underpaint.media.arrays import Pixels, size_of
+from underpaint.media.pictures import check_size, decoding, open_picture
+from underpaint.media.profiles import deep_to_srgb, profile_of
+
+FORMATS = ("PNG", "TIFF")
+WHITE = 65535
+# For each EXIF orientation: quarter turns anticlockwise, after any mirroring.
+TURNS = {2: (0, -1), 3: (2, 1), 4: (2, -1), 5: (1, -1), 6: (3, 1), 7: (3, -1), 8: (1, 1)}
+
+Tag = ExifTags.Base
+
+
+def read_deep(path: Path) -> Pixels | None:
+    """As `read_picture` does; None unless the file is grey or RGB with 16 bits."""
+    with open_picture(path) as image, decoding(path):
+        tags = getattr(image, "tag_v2", {})
+        if not _is_deep(image, tags):
+            return None
+        import imagecodecs
+
+        decode = imagecodecs.png_decode if image.format == "PNG" else imagecodecs.tiff_decode
+        values = np.atleast_3d(decode(path.read_bytes()))
+        turns, mirror = TURNS.get(image.getexif().get(Tag.Orientation, 1), (0, 1))
+        profile = profile_of(image, None)
+    if tags.get(Tag.PlanarConfiguration) == 2 and tags.get(Tag.SamplesPerPixel, 1) > 1:
+        values = np.moveaxis(values, 0, 2)
+    values = np.rot90(values[:, ::mirror], turns)
+    colours, extra = np.split(values, [1 if values.shape[2] < 3 else 3], axis=2)
+    kind = tags.get(Tag.ExtraSamples, (2,))[0]  # 0 is not alpha, 1 is premultiplied, 2 straight
+    alpha = extra[..., :1] if kind and extra.size and extra[..., 0].min() < WHITE else None
+    if alpha is not None and kind == 1:
+        colours = (colours * (np.float32(WHITE) / alpha.clip(1))).clip(0, WHITE).astype(np.uint16)
+    rgb = deep_to_srgb(np.ascontiguousarray(colours), profile, path)
+    return rgb if alpha is None else np.dstack([rgb * (alpha > 0), alpha])
+
+
+def is_deep_array(picture: object) -> bool:
+    if not isinstance(picture, np.ndarray) or picture.dtype != np.uint16 or picture.ndim != 3:
+        return False
+    check_size(size_of(picture), "the array")
+    return picture.shape[2] in (3, 4)
+
+
+def _is_deep(image: Image.Image, tags: Any) -> bool:
+    if image.format == "PNG":
+        return ";16" in str(getattr(image, "tile", [])[0].args)
+    return (
+        set(tags.get(Tag.BitsPerSample, ())) == {16}
+        and set(tags.get(Tag.SampleFormat, (1,))) == {1}
+        and tags.get(Tag.PhotometricInterpretation) in (1, 2)
+    )
+
+
+def encode_deep(pixels: Pixels, format: str, draft: Path, name: Path) -> None:
+    import imagecodecs
+
+    with blame(name, "cannot be written", ValueError, RuntimeError):
+        if format == "PNG":
+            png = imagecodecs.PNG
+            data = imagecodecs.png_encode(pixels, strategy=png.STRATEGY.RLE, filter=png.FILTER.SUB)
+        else:  # compression gains little on the noise in the low bits
+            alpha = "unassalpha" if pixels.shape[2] == 4 else None
+            data = imagecodecs.tiff_encode(pixels, photometric="rgb", extrasample=alpha)
+        draft.write_bytes(data)

@@ -1,0 +1,117 @@
+"""What holds for every recipe: resuming, sharing between processes, and export."""
+
+import json
+import subprocess
+import sys
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pytest
+import tiny
+import torch
+from safetensors.torch import load_file
+from samples import error, load, photo, save, video
+from tiny import TINY, run
+
+from underpaint import Style, Stylizer, UnderpaintError
+from underpaint.lab.checkpoint import Checkpoint
+from underpaint.lab.data import to_tensor
+from underpaint.lab.export import export
+from underpaint.lab.presets import PRESETS, from_stage, paper
+
+
+@pytest.fixture(scope="module")
+def runs(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("one")
+    finished = {name: run(settings, folder / name) for name, settings in TINY.items()}
+    for one in finished.values():
+        one.train()
+    return finished
+
+
+@pytest.fixture(scope="module")
+def shared(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("two")
+    subprocess.run([sys.executable, tiny.__file__, folder], check=True)
+    return folder
+
+
+@pytest.mark.parametrize("name", TINY)
+def test_two_steps_and_a_resume_equal_four(name, runs):
+    broken = run(TINY[name], "parts", save_every=2)
+
+    def interrupt(_):
+        if broken.step == 3:
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        broken.train(interrupt)
+    resumed = run(TINY[name], "parts")
+    assert resumed.step == 2
+    resumed.train()
+    parts, whole = (Checkpoint.read(one.folder).tensors for one in (resumed, runs[name]))
+    torch.testing.assert_close(parts, whole, rtol=0, atol=0)
+
+
+@pytest.mark.parametrize("name", TINY)
+def test_two_processes_match_one_and_each_other(name, runs, shared):
+    first, second = (load_file(shared / f"{name}-{rank}.safetensors") for rank in (0, 1))
+    torch.testing.assert_close(first, second, rtol=0, atol=0)
+    one, two = (
+        json.loads((folder / "losses.jsonl").read_text())
+        for folder in (runs[name].folder, shared / name)
+    )
+    for loss in one.keys() - {"seconds", "shift"}:  # the noise of that one is drawn by each process
+        assert two[loss] == pytest.approx(one[loss], rel=0.02, abs=0.01), loss
+
+
+@pytest.mark.parametrize("name", ["photo", "adain", "sanet", "linear"])
+def test_an_exported_model_paints_as_torch_does(name, runs):
+    folder, _ = export(runs[name].folder, Path("model"))
+    content, style = photo(96, 64), photo(128, 128, "astronaut")
+    objective = runs[name].recipe.objective.eval()
+    with torch.no_grad():
+        pair = objective.analyse_content(to_tensor([content], "cpu"))
+        expected = objective.stylize(pair | objective.analyse_style(to_tensor([style], "cpu")))
+    expected = np.moveaxis(expected[0].clamp(0, 1).numpy() * 255, 0, 2)
+    assert error(Stylizer(style, model=folder).paint(content), expected) < 2.5
+    assert Stylizer(photo(3, 2), model=folder)(photo(5, 7)).size == (5, 7)
+    if name == "sanet":
+        with pytest.raises(UnderpaintError, match="cannot mix"):
+            Stylizer([style, content], model=folder)
+        with pytest.raises(UnderpaintError, match="too large to save"):
+            Style.of(style, folder).save("a.style")
+
+
+def test_a_cut_model_translates_pictures_and_video(runs, cli):
+    export(runs["cut"].folder, Path("model"))
+    assert cli("translate", save(photo(), "a.png"), video("b.mp4"), "--model", "model")[0] == 0
+    assert cli.out.split() == ["a-translated.png", "b-translated.mp4"]
+    with torch.no_grad():
+        expected, _ = runs["cut"].recipe.translating.network(to_tensor([photo()], "cpu"))
+    assert error(load("a-translated.png"), expected[0].permute(1, 2, 0) * 255) < 2.5
+    status, (line,) = cli("stylize", "a.png", "--style", "a.png", "--model", "model")
+    assert (status, "takes no style" in line) == (1, True)
+
+
+def test_another_method_starts_from_a_run_s_decoder(runs):
+    later, earlier = run(TINY["sanet"], "next", runs["adain"].folder), runs["adain"]
+    ours, theirs = (one.recipe.objective.network.decoder.state_dict() for one in (later, earlier))
+    torch.testing.assert_close(ours, theirs)
+    with pytest.raises(UnderpaintError, match="another shape"):
+        run(TINY["sct"], "other", runs["cut"].folder)
+
+
+@pytest.mark.parametrize("name", PRESETS)
+def test_presets_survive_a_checkpoint(name):
+    stage = PRESETS[name]().to_stage()
+    assert from_stage(stage).to_stage() == stage
+
+
+def test_the_paper_s_schedule():
+    settings = paper.sctnet()
+    rates = [settings.adam_rate * settings.rate(step) for step in (0, 20_000, 159_999)]
+    assert rates == pytest.approx([1e-4, 5e-5, 1e-4 / 9], rel=1e-4)
+    with pytest.raises(UnderpaintError, match="ccpl-layers"):
+        replace(paper.sctnet_photo(), ccpl_layers=4)

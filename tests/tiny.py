@@ -1,0 +1,50 @@
+"""Settings of each recipe that train in a second, offline. As a script: all in two processes."""
+
+import sys
+from dataclasses import replace
+from pathlib import Path
+
+from safetensors.torch import save_file
+from samples import EXAMPLES
+
+from underpaint.lab.loop import Machine, Run
+from underpaint.lab.presets import build, compact, paper
+from underpaint.lab.recipes.cut import CutWeights
+from underpaint.lab.recipes.paper import PaperWeights
+
+SHORT = {"steps": 4, "batch": 2, "warmup": 1, "crop": 32}
+SMALL = SHORT | {
+    "crop": 48,
+    "style_crop": 48,
+    "content_pool": 2,
+    "style_pool": 2,
+    "pretrained": False,
+}
+PAPER = replace(
+    paper.reduced(), narrow=16, weights=PaperWeights(normalised=10, identity=1), **SMALL
+)
+TINY = {
+    "compact": compact.tiny(),
+    "photo": replace(compact.photo_2(), widths=(4, 8, 8), hidden=8, **SMALL),
+    "sct": replace(PAPER, shallow=False),
+    "sct-photo": replace(PAPER, mode="photo", muon_rate=0),
+    "adain": replace(PAPER, method="adain", ccpl_layers=0),
+    "sanet": replace(PAPER, method="sanet", muon_rate=0, adam_rate=2e-5),
+    "linear": replace(PAPER, method="linear", muon_rate=0),
+    "cut": replace(paper.cut(), width=4, blocks=2, side=40, weights=CutWeights(ccpl=1), **SHORT),
+}
+
+
+def run(settings, folder, start=None, devices=1, save_every=4):
+    recipe = build(settings)
+    recipe.open(EXAMPLES, EXAMPLES)
+    machine = Machine("cpu", devices, precision="32-true", save_every=save_every)
+    return Run(recipe, Path(folder), machine, start)
+
+
+if __name__ == "__main__":
+    for name, settings in TINY.items():
+        shared = run(settings, Path(sys.argv[1], name), devices=2)
+        shared.train()
+        learned = {k: p.detach() for k, p in shared.recipe.named_parameters() if p.requires_grad}
+        save_file(learned, shared.folder.parent / f"{name}-{shared.fabric.global_rank}.safetensors")
