@@ -1,0 +1,121 @@
+"""The studio, as a browser sees it and under load. It needs the dev extra, and Linux."""
+
+import random
+import statistics
+import subprocess
+import sys
+import time
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from pathlib import Path
+
+import httpx
+from playwright.sync_api import Page
+
+from underpaint.bench.browser import chromium
+from underpaint.bench.suites import Rows
+from underpaint.bench.timing import scene, write_pan
+from underpaint.media.saving import write_picture
+
+CLIENTS, ROUNDS, REQUESTS = 8, 3, 500
+# Milliseconds from a control's change until the browser has drawn the new painting.
+CHANGE = """async ([selector, value]) => {
+  const control = document.querySelector(selector), start = performance.now();
+  const painted = new Promise((done) =>
+    document.querySelector("#frame").addEventListener("painted", done, { once: true }));
+  if (value === null) control.click();
+  else Object.assign(control, { value }).dispatchEvent(new Event("input", { bubbles: true }));
+  await painted;
+  await new Promise(requestAnimationFrame);
+  return performance.now() - start;
+}"""
+RATE = """async () => {
+  let count = 0;
+  document.querySelector("#frame").addEventListener("painted", () => (count += 1));
+  await new Promise((done) => setTimeout(done, 5000));
+  return count / 5;
+}"""
+CHANGES: dict[str, list[tuple[str, float | None]]] = {
+    "strength": [("#strength", value) for value in (90, 70, 50, 30, 100)],
+    "stroke size": [("#stroke", value) for value in (1.25, 2, 3, 4, 1)],
+    "keep colours": [("#keep-colors", None)] * 6,
+    "mode": [(f"[value={mode}]", None) for mode in ("photo", "art") * 3],
+    "mix": [("#shares input", value) for value in (90, 70, 30, 10, 50)],
+}
+
+
+def studio(folder: Path) -> Rows:
+    write_picture(scene(4000, 3000), photo := folder / "large.jpg")
+    with served() as (url, pid):
+        with chromium() as browser:
+            page = browser.new_page()
+            page.goto(url)
+            yield from _previews(page, photo)
+            page.get_by_role("button", name="Camera").click()
+            page.wait_for_timeout(3000)
+            yield "page, camera at 640x480 and 30 frames/s", f"{page.evaluate(RATE):.1f} frames/s"
+        yield _load(url, pid, folder)
+
+
+@contextmanager
+def served() -> Iterator[tuple[str, int]]:
+    line = [sys.executable, "-m", "underpaint", "serve", "--no-browser"]
+    with subprocess.Popen(line, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as server:
+        try:
+            assert server.stdout
+            yield server.stdout.readline().decode().strip(), server.pid
+        finally:
+            server.terminate()
+
+
+def _previews(page: Page, photo: Path) -> Rows:
+    page.locator("body[data-ready]").wait_for()
+    page.locator("#source-file").set_input_files(photo)
+    page.locator("#frame:not(.plain)").wait_for()
+    page.get_by_label("Mix several").check()
+    page.locator("button.tile").first.click()
+    for name, changes in CHANGES.items():
+        times = []
+        for change in changes:
+            page.wait_for_timeout(400)
+            times.append(page.evaluate(CHANGE, change))
+        figure = f"{statistics.median(times):.0f} ms, at most {max(times):.0f}"
+        yield f"page, 12 MP photo, change of {name}", figure
+
+
+def _load(url: str, pid: int, folder: Path) -> tuple[str, str]:
+    sizes = (640, 480), (480, 640), (1200, 800), (2400, 1600)
+    for i, size in enumerate(sizes):
+        write_picture(scene(*size), folder / f"load-{i}.jpg")
+    write_pan(folder / "load-clip.mp4", 320, 240, 10)
+    files, counts, memory = sorted(folder.glob("load-*")), list[int](), []
+    with ThreadPoolExecutor(CLIENTS) as pool:
+        for _ in range(ROUNDS):
+            counts += pool.map(lambda seed: _client(url, files, seed), range(CLIENTS))
+            pages = int(Path(f"/proc/{pid}/statm").read_text().split()[1])
+            memory.append(f"{pages * 4096 / 1e6:.0f}")
+    name = f"server, {ROUNDS} x {sum(counts) // ROUNDS} requests, {CLIENTS} clients"
+    return name, f"no error; {', '.join(memory)} MB after each round"
+
+
+def _client(url: str, files: list[Path], seed: int) -> int:
+    """Uploads, previews, jobs and downloads; any failure is raised. Polls are not counted."""
+    rng, count = random.Random(seed), 0
+    hooks = {"response": [httpx.Response.raise_for_status]}
+    with httpx.Client(base_url=url + "api/", timeout=300, event_hooks=hooks, trust_env=False) as to:
+        while count < REQUESTS / CLIENTS:
+            source = to.post("files?role=source", content=rng.choice(files).read_bytes()).json()
+            to.get(f"files/{source['id']}/still")
+            for _ in range(16):
+                look = {"styles": ["starry-night"], "mode": rng.choice(["art", "photo"])}
+                varied = {"strength": rng.choice([0.5, 1]), "size": rng.choice([None, 320, 320])}
+                to.post("preview", json={"source": source["id"], "look": look | varied})
+            order = {"source": source["id"], "format": "mp4" if source["moves"] else "jpg"}
+            job = to.post("jobs", json=order | {"look": look}).json()["id"]
+            while to.get(f"jobs/{job}").json()["state"] in ("waiting", "running"):
+                time.sleep(0.2)
+            to.get(f"files/{job}")
+            to.post("forget", json=[source["id"], job])
+            count += 21
+    return count

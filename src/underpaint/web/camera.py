@@ -1,0 +1,74 @@
+"""The live camera: over one socket come looks as text and frames as JPEG, and paintings go back.
+
+The page sends a frame only when it has room for the answer, so frames are dropped at the camera.
+"""
+
+import io
+from collections import deque
+from collections.abc import Iterator
+
+from PIL import Image
+from pydantic import ValidationError
+from starlette.concurrency import run_in_threadpool
+from starlette.exceptions import HTTPException
+from starlette.websockets import WebSocket, WebSocketDisconnect
+
+from underpaint import UnderpaintError
+from underpaint.web.orders import Look
+from underpaint.web.shelf import Shelf
+
+MAX_CAMERAS = 2
+MAX_PIXELS = 1920 * 1080
+
+
+class Camera:
+    def __init__(self, shelf: Shelf) -> None:
+        self.shelf = shelf
+        self._frames: deque[Image.Image] = deque()
+        self._paintings: Iterator[Image.Image] | None = None
+
+    def choose(self, look: str) -> None:
+        stylizer = Look.model_validate_json(look).stylizer(self.shelf)
+        self._paintings = map(Image.fromarray, stylizer.stream(iter(self._frames.pop, None)))
+
+    def paint(self, data: bytes) -> bytes:
+        try:
+            frame = Image.open(io.BytesIO(data), formats=["JPEG"])
+        except (OSError, Image.DecompressionBombError) as error:
+            raise UnderpaintError("a frame must be a JPEG") from error
+        if self._paintings is None or frame.width * frame.height > MAX_PIXELS:
+            raise UnderpaintError("a frame needs a look first, and may be up to 1080p")
+        self._frames.append(frame)
+        next(self._paintings).save(buffer := io.BytesIO(), "JPEG", quality=88)
+        return buffer.getvalue()
+
+
+class Cameras:
+    def __init__(self, shelf: Shelf) -> None:
+        self.shelf, self.count = shelf, 0
+
+    async def serve(self, socket: WebSocket) -> None:
+        await socket.accept()
+        self.count += 1
+        try:
+            await socket.send_text(await self._converse(socket))
+            await socket.close()
+        except WebSocketDisconnect:
+            pass
+        finally:
+            self.count -= 1
+
+    async def _converse(self, socket: WebSocket) -> str:
+        """Ends with what went wrong."""
+        if self.count > MAX_CAMERAS:
+            return "Other tabs are using the camera."
+        camera = Camera(self.shelf)
+        try:
+            while (message := await socket.receive())["type"] == "websocket.receive":
+                if (data := message.get("bytes")) is None:
+                    await run_in_threadpool(camera.choose, message["text"])
+                else:
+                    await socket.send_bytes(await run_in_threadpool(camera.paint, data))
+        except (UnderpaintError, HTTPException, ValidationError) as error:
+            return self.shelf.plain(getattr(error, "detail", error))
+        raise WebSocketDisconnect

@@ -1,0 +1,105 @@
+"""Full-size work, done in the background from a bounded queue."""
+
+import logging
+import time
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
+from typing import Any
+
+from starlette.exceptions import HTTPException
+
+from underpaint import UnderpaintError, restore
+from underpaint.web.orders import Order
+from underpaint.web.shelf import Item, Shelf
+
+WORKERS = 2  # so that a long video does not hold up a picture
+MAX_JOBS = 12
+
+log = logging.getLogger(__name__)
+
+
+class Cancelled(Exception):
+    pass
+
+
+class Job:
+    """Forgetting its result cancels it."""
+
+    def __init__(self, order: Order, shelf: Shelf, pool: ThreadPoolExecutor) -> None:
+        self.shelf, self.source, self.result = shelf, shelf[order.source], shelf.add(order.suffix)
+        self.error: str | None = None
+        self._progress: dict[str, float | None] = {}
+        self._first: float | None = None
+        self.future: Future[None] = pool.submit(self._run, order)
+
+    def status(self) -> dict[str, Any]:
+        if self.future.done():
+            notes = self.source.notes + self.result.notes
+            return {
+                "state": "failed" if self.error else "done",
+                "error": self.error,
+                "notes": notes,
+            }
+        return {"state": "running" if self.future.running() else "waiting", **self._progress}
+
+    def _run(self, order: Order) -> None:
+        try:
+            with suppress(Cancelled):
+                self._report(0, None)
+                self._work(order, self.source, self.result)
+        except (UnderpaintError, HTTPException) as error:
+            self.error = self.shelf.plain(getattr(error, "detail", error))
+        except Exception:
+            self.error = "This went wrong inside Underpaint; its terminal has the details."
+            log.exception("a job failed")
+        if self.result.is_forgotten:
+            self.result.remove()  # again, for what was written meanwhile
+
+    def _work(self, order: Order, source: Item, result: Item) -> None:
+        if order.task == "restore":
+            return restore(source.path, order.passphrase).save(result.path)
+        if order.task == "save-style":
+            return source.style().save(result.path)
+        stylizer = order.look.stylizer(
+            self.shelf, reversible=order.reversible, passphrase=order.passphrase
+        )
+        if order.task == "lut":
+            return stylizer.lut(source.path, self._report).save(result.path)
+        if order.task == "restyle":
+            return stylizer.restyle(source.path).save(result.path)
+        stylizer.write(source.path, result.path, progress=self._report)
+        return None
+
+    def _report(self, done: int, total: int | None) -> None:
+        if self.result.is_forgotten:
+            raise Cancelled
+        now, left = time.monotonic(), None
+        if done and self._first is None:  # the first frame includes getting ready
+            self._first = now
+        if self._first and total and done > 2:
+            left = (now - self._first) / (done - 1) * max(total - done, 0)
+        self._progress = {"done": done, "total": total, "seconds_left": left}
+
+
+class Jobs:
+    def __init__(self, shelf: Shelf) -> None:
+        self.shelf, self.pool = shelf, ThreadPoolExecutor(WORKERS)
+        self._jobs: dict[str, Job] = {}
+
+    def start(self, order: Order) -> str:
+        """The id that its result will have."""
+        self._jobs = {id: job for id, job in self._jobs.items() if not self._is_over(job)}
+        if sum(not job.future.done() for job in self._jobs.values()) >= MAX_JOBS:
+            raise HTTPException(429, "Too many jobs are waiting. Try again in a moment.")
+        job = Job(order, self.shelf, self.pool)
+        self._jobs[job.result.id] = job
+        return job.result.id
+
+    def status(self, id: str) -> dict[str, Any]:
+        if (job := self._jobs.get(self.shelf[id].id)) is None:
+            raise HTTPException(404, "This is not a job.")
+        return job.status()
+
+    @staticmethod
+    def _is_over(job: Job) -> bool:
+        return job.result.is_forgotten and job.future.done()

@@ -1,0 +1,87 @@
+"""The files that pages have sent or ordered. Each has a secret id, and never a user's name."""
+
+import functools
+import logging
+import re
+import secrets
+import shutil
+import time
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from starlette.exceptions import HTTPException
+
+from underpaint import Preview, Style, preview
+
+MAX_ITEMS = 400
+MAX_IDLE = 1800  # seconds; an open page renews its files
+SPARE_DISK = 500_000_000
+
+
+@dataclass(eq=False)
+class Item:
+    path: Path
+    touched: float = field(default_factory=time.monotonic)
+    notes: list[str] = field(default_factory=list)
+    is_forgotten: bool = False
+    _style: Style | None = None
+
+    @property
+    def id(self) -> str:
+        return self.path.parent.name
+
+    def style(self) -> Style:
+        self._style = self._style or Style.of(self.path)
+        return self._style
+
+    def remove(self) -> None:
+        self.is_forgotten = True
+        shutil.rmtree(self.path.parent, ignore_errors=True)
+
+
+class Shelf(logging.Handler):
+    """As a log handler, it gives each note to the item that it speaks of."""
+
+    def __init__(self, folder: Path) -> None:
+        super().__init__()
+        self.folder = folder
+        self.items: dict[str, Item] = {}
+        self._preview = functools.lru_cache(maxsize=12)(preview)
+        self._mention = re.compile(re.escape(str(folder)) + r".(\w+).file(\.\w+)?:? ?")
+
+    def add(self, suffix: str = "", size: int = 0) -> Item:
+        if len(self.items) >= MAX_ITEMS or shutil.disk_usage(self.folder).free < size + SPARE_DISK:
+            raise HTTPException(507, "There is no room for more files. Close a tab, or free disk.")
+        item = Item(self.folder / secrets.token_hex(16) / f"file{suffix}")
+        item.path.parent.mkdir()
+        self.items[item.id] = item
+        return item
+
+    def __getitem__(self, id: str) -> Item:
+        if (item := self.items.get(id)) is None:
+            raise HTTPException(404, "The studio no longer has this file. Add it again.")
+        item.touched = time.monotonic()
+        return item
+
+    def preview(self, item: Item) -> Preview:
+        return self._preview(item.path)
+
+    def forget(self, id: str) -> None:
+        if item := self.items.pop(id, None):
+            item.remove()
+
+    def sweep(self, idle: float = MAX_IDLE) -> None:
+        for item in list(self.items.values()):
+            if time.monotonic() - item.touched >= idle:
+                self.forget(item.id)
+
+    def plain(self, message: object) -> str:
+        """A message of the API, as a sentence without our paths."""
+        text = self._mention.sub("", str(message)).rstrip(".")
+        return f"{text[:1].upper()}{text[1:]}."
+
+    def emit(self, record: logging.LogRecord) -> None:
+        mention = self._mention.search(message := record.getMessage())
+        item = self.items.get(mention[1]) if mention else None
+        if item and (note := self.plain(message)) not in item.notes:
+            item.notes.append(note)
