@@ -9,7 +9,7 @@ from typing import Annotated, Any
 from underpaint.cli.terminal import Commands, printable, say
 from underpaint.errors import UnderpaintError
 
-EXTRA = ("torch", "lightning_fabric", "onnxscript", "safetensors", "huggingface_hub", "tyro")
+EXTRA = "torch lightning_fabric onnxscript safetensors huggingface_hub tyro torchmetrics matplotlib"
 CCPL_FILES = {
     "vgg": "vgg_normalised.pth",
     "sct": "sct_iter_160000.pth.tar",
@@ -36,7 +36,7 @@ def register(commands: Commands) -> None:
 
 
 def has_extra() -> bool:
-    return all(map(find_spec, EXTRA))
+    return all(map(find_spec, EXTRA.split()))
 
 
 def require_extra() -> None:

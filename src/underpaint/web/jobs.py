@@ -49,9 +49,9 @@ class Job:
                 self._work(order, self.source, self.result)
         except (UnderpaintError, HTTPException) as error:
             self.error = self.shelf.plain(getattr(error, "detail", error))
-        except Exception:
+        except Exception as error:
             self.error = "This went wrong inside Underpaint; its terminal has the details."
-            log.exception("a job failed")
+            log.exception("a job failed: %r", error)
         if self.result.is_forgotten:
             self.result.remove()  # again, for what was written meanwhile
 

@@ -50,10 +50,9 @@ class Case:
         if not self.content.is_dir():
             return []
         clip = self.content.resolve()
-        flows, masks = (
-            _sorted(clip, own) or _sorted(clip.parent.parent / sibling / clip.name, f"*{own[-4:]}")
-            for sibling, own in (("flow", "*.flo"), ("occlusions", "occlusions*.png"))
-        )
+        root, name = clip.parent.parent, clip.name
+        flows = _sorted(clip, "*.flo") or _sorted(root / "flow" / name, "*.flo")
+        masks = _sorted(clip, "occlusions*.png") or _sorted(root / "occlusions" / name, "*.png")
         if masks and len(masks) != len(flows):
             raise UnderpaintError(f"{self.content}: {len(masks)} occlusions for {len(flows)} flows")
         return list(zip_longest(flows, masks))

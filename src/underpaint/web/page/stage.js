@@ -4,8 +4,9 @@ import { $ } from "./server.js";
 
 export async function draw(canvas, blob) {
   const bitmap = await createImageBitmap(blob);
-  [canvas.width, canvas.height] = [bitmap.width, bitmap.height];
-  canvas.getContext("2d").drawImage(bitmap, 0, 0);
+  if (canvas.width !== bitmap.width) canvas.width = bitmap.width; // setting it is slow
+  if (canvas.height !== bitmap.height) canvas.height = bitmap.height;
+  Object.assign(canvas.getContext("2d"), { globalCompositeOperation: "copy" }).drawImage(bitmap, 0, 0);
   bitmap.close();
 }
 

@@ -66,6 +66,7 @@ async function adopt(facts, name, carrier = null) {
   $("source-name").textContent = `${name} · ${facts.size.join(" × ")}`;
   $("source-note").textContent = facts.notes.join(" ");
   $("unlock").hidden = !facts.hidden?.locked;
+  $("unlock-phrase").required = Boolean(facts.hidden?.locked);
   $("hiding").hidden = facts.moves;
   $("download").textContent = facts.moves ? "Paint the video" : "Download";
   const formats = Object.entries(facts.moves ? CLIPS : PICTURES);
