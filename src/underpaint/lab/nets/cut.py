@@ -8,7 +8,7 @@ from itertools import islice, pairwise
 
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import avg_pool2d, group_norm, interpolate, leaky_relu, pad
+from torch.nn.functional import batch_norm, conv2d, interpolate, leaky_relu, pad
 
 from underpaint.lab.nets.methods.base import standardise
 from underpaint.lab.nets.statistics import moments, weigh
@@ -17,12 +17,15 @@ Norm = Callable[[Tensor], Tensor]
 
 
 def instance_norm(x: Tensor) -> Tensor:
-    return group_norm(x, x.shape[1])  # torch's own would leave the channels-last layout
+    """torch's own would leave the channels-last layout, and its group norm is slow in it."""
+    return torch.cat([batch_norm(one, None, None, training=True) for one in x.split(1)])
 
 
 def _halve(x: Tensor) -> Tensor:
     """Every second pixel, after a blur of (1, 2, 1) / 4 each way."""
-    return avg_pool2d(avg_pool2d(pad(x, (1, 1, 1, 1), "reflect"), 2, 1), 2)
+    taps, channels = x.new_tensor((0.25, 0.5, 0.25)), x.shape[1]
+    kernel = (taps[:, None] * taps).repeat(channels, 1, 1, 1)
+    return conv2d(pad(x, (1, 1, 1, 1), "reflect"), kernel, stride=2, groups=channels)
 
 
 def _conv(inputs: int, outputs: int, kernel: int = 3, bias: bool = False) -> nn.Conv2d:
