@@ -79,6 +79,6 @@ def test_a_live_stream_drops_the_frames_that_came_meanwhile(unchanged):
 
 def test_a_preview_is_small_and_tells_what_it_is_of():
     large, clip = preview(save(photo(2400, 1600), "a.jpg")), preview(video("b.mp4"))
-    assert (large.size, large.moves, large.pixels.shape) == ((2400, 1600), False, (730, 1095, 3))
+    assert (large.size, large.moves, large.pixels.shape) == ((2400, 1600), False, (577, 866, 3))
     assert (clip.size, clip.moves) == ((96, 64), True)
     assert error(clip.pixels, photo()) < 8

@@ -12,14 +12,14 @@ from underpaint.media.pictures import read_picture
 from underpaint.outputs import Location
 from underpaint.painting.options import Options
 
-AREA = 800_000
+AREA = 500_000
 LONGEST = 2048
 
 
 @dataclass(frozen=True)
 class Preview:
     pixels: Pixels
-    """The picture, or a clip's first frame, at no more than 0.8 megapixels."""
+    """The picture, or a clip's first frame, at no more than 0.5 megapixels."""
     size: tuple[int, int]
     """The whole one's width and height."""
     moves: bool

@@ -95,6 +95,15 @@ def test_a_cut_model_translates_pictures_and_video(runs, cli):
     assert (status, "takes no style" in line) == (1, True)
 
 
+def test_runs_of_one_network_share_their_graphs(runs):
+    other = run(replace(TINY["cut"], seed=1), "other")
+    other.train()
+    export(runs["cut"].folder, Path("first"), Path("graphs"))
+    _, differences = export(other.folder, Path("second"), Path("graphs"))
+    assert max(differences.values()) < 0.005
+    assert error(*(Stylizer(None, model=name).paint(photo()) for name in ("first", "second"))) > 5
+
+
 def test_another_method_starts_from_a_run_s_decoder(runs):
     later, earlier = run(TINY["sanet"], "next", runs["adain"].folder), runs["adain"]
     ours, theirs = (one.recipe.objective.network.decoder.state_dict() for one in (later, earlier))

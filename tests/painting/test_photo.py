@@ -118,6 +118,13 @@ def test_the_look_holds_when_something_enters_the_shot(grader):
     )
 
 
+def test_a_fade_out_stays_one(grader):
+    frames = [(photo() * share).astype(np.uint8) for share in np.linspace(1, 0, 25)]
+    levels = [frame.mean() for frame in grader.stream(frames)]
+    assert np.diff(levels[5:]).max() <= 0
+    assert levels[-1] < 0.3 * levels[0]
+
+
 def test_in_clips_noise_of_hue_is_raised_less_and_the_look_is_the_same():
     rng, grader = np.random.default_rng(0), Stylizer(photo(), mode="photo")
     dull = (photo(192, 128, "astronaut") @ (np.eye(3) * 0.1 + 0.25)).astype(np.uint8)

@@ -29,22 +29,23 @@ TOLERANCE = 0.005  # of the largest value; a little over one level in 255
 
 
 def export(
-    run: Path, folder: Path | None = None, like: Path | None = None
+    run: Path, folder: Path | None = None, graphs: Path | None = None
 ) -> tuple[Path, dict[str, float]]:
     """The new model folder, and each graph's largest difference from torch, relative."""
     saved = Checkpoint.read(run)
     folder = folder or run / f"model-{saved.step}"
     recipe = build(from_stage(saved.stages[-1]))
     recipe.load_state_dict(saved.under("recipe."))
-    return folder, write_model(recipe, saved.history(), folder, like)
+    return folder, write_model(recipe, saved.history(), folder, graphs)
 
 
 def write_model(
-    recipe: Recipe, history: list[dict[str, Any]], folder: Path, like: Path | None = None
+    recipe: Recipe, history: list[dict[str, Any]], folder: Path, graphs: Path | None = None
 ) -> dict[str, float]:
     """Gives each graph's difference from torch. The recipe's weights are rounded to float16.
 
-    `like` is a model of the same network, whose graphs are copied and checked; tracing is slow.
+    Tracing is slow, so runs of one network may share a folder of `graphs`. Those are not optimised,
+    which would fold small weights into them.
     """
     if folder.exists():
         raise UnderpaintError(f"{folder}: exists already; remove it, or name another with -o")
@@ -56,10 +57,13 @@ def write_model(
         calls, facts = recipe.calls(), recipe.facts()
         files, errors = {name: f"{name}.onnx" for name in calls}, {}
         for name, call in calls.items():
-            if like:
-                shutil.copy(like / files[name], draft)
-            else:
-                onnx.save(_refer(_trace(call, parts, facts["stride"]), places), draft / files[name])
+            kept = (graphs or draft) / files[name]
+            if not kept.exists():
+                traced = _trace(call, parts, facts["stride"], optimise=graphs is None)
+                with atomic(kept) as file:
+                    onnx.save(_refer(traced, places), file)
+            if graphs:
+                shutil.copy(kept, draft)
             errors[name] = _difference(call, draft / files[name])
             if not errors[name] <= TOLERANCE:
                 raise UnderpaintError(
@@ -94,7 +98,7 @@ class _Module(nn.Module):
         return self.call.function(*inputs)
 
 
-def _trace(call: Call, parts: nn.ModuleDict, stride: int) -> onnx.ModelProto:
+def _trace(call: Call, parts: nn.ModuleDict, stride: int, optimise: bool) -> onnx.ModelProto:
     sides = {1: stride * Dim("rows", min=2), 2: stride * Dim("columns", min=2)}
     inputs = tuple(call.example.values())
     logging.getLogger("torch.onnx").setLevel(logging.ERROR)  # it misses torchvision, loudly
@@ -104,6 +108,7 @@ def _trace(call: Call, parts: nn.ModuleDict, stride: int) -> onnx.ModelProto:
             inputs,
             input_names=list(call.example),
             dynamic_shapes=(tuple(sides if x.dtype == torch.uint8 else None for x in inputs),),
+            optimize=optimise,
             verbose=False,
         )
     assert program is not None

@@ -36,7 +36,7 @@ class Memory:
         import cv2
 
         size = size_of(frame)
-        small = scaled(size, 1 / max(round(max(size) / FLOW_SIDE), 1))
+        small = scaled(size, 1 / max(int(max(size) / FLOW_SIDE + 0.7), 1))
         before, grey = self._grey, np.asarray(cv2.cvtColor(frame, cv2.COLOR_RGB2GRAY), np.uint8)
         self._grey, self._motion = grey, None
         if before is None or before.shape != grey.shape or min(small) < 32:

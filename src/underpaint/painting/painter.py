@@ -101,7 +101,8 @@ class Painter:
                 boosts[boosts > 0] *= CLIP_BOOST
             return stacked
 
-        brushes = steadiness.brushes(pixels, survey) if steadiness else survey()
+        dims = self.model.card.maps
+        brushes = steadiness.brushes(pixels, survey, dims) if steadiness else survey()
         return ready or ((paint_natively(self.model, pixels, brush), brush) for brush in brushes)
 
     def _blend(self, photo: Pixels, painting: Pixels) -> Pixels:

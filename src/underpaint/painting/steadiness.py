@@ -14,6 +14,7 @@ THUMBNAIL = (16, 16)
 SLOW = 0.02  # of the way to the latest survey that the brushes go in a frame
 STALE = 0.2  # a new survey is due when the brushes have gone this far
 CUT = 12  # the least median change of the thumbnail at a cut, in levels
+DIM = 0.85  # of a shot's brightest frame
 DRIFT = 0.15  # the change of light, relative to the picture's contrast, that is followed at once
 
 
@@ -25,14 +26,21 @@ class Steadiness:
         self._motion = self._gone = 0.0
         self._memory = Memory()
 
-    def brushes(self, frame: Pixels, survey: Callable[[], Vector]) -> Vector:
-        """For this frame. `survey` gives the frame's own, at the cost of painting it."""
+    def brushes(self, frame: Pixels, survey: Callable[[], Vector], dims: bool = False) -> Vector:
+        """For this frame. `survey` gives the frame's own, at the cost of painting it.
+
+        With `dims`, they rest while the shot is darker than it was, so that a fade-out stays one.
+        """
         thumbnail = resize(glance(frame), THUMBNAIL).reshape(-1, 3).astype(np.float32)
         light = np.percentile(thumbnail, (20, 50, 80), axis=0)  # a passer-by hardly moves these
         if self._is_cut(thumbnail):
             self._brushes = self._target = survey()
             self._memory = Memory()
             self._light, self._scene, self._gone = light, thumbnail, 0
+            self._brightest = light.mean()
+            return self._brushes
+        self._brightest = max(self._brightest, light.mean())
+        if dims and light.mean() < DIM * self._brightest:
             return self._brushes
         # A fade or a change of exposure cannot wait: the brushes would be far off for seconds.
         moved = np.median(np.abs(thumbnail - self._scene).mean(1))  # none, if the camera is still

@@ -68,7 +68,7 @@ def art_ablation() -> CompactSettings:
     weights = replace(art_6().weights, ccpl=6, structure=0, shift=0)
     rates: dict[str, Any] = {"muon_rate": 0.004, "adam_rate": 1e-3, "decay": 0.6}
     crops: dict[str, Any] = {"crop": 96, "style_crop": 128, "style_pool": 96, "content_reuse": 6}
-    return replace(art_6(), steps=300, batch=4, weights=weights, **rates, **crops)
+    return replace(art_6(), steps=250, batch=4, weights=weights, **rates, **crops)
 
 
 def photo_1() -> PhotoSettings:

@@ -44,11 +44,11 @@ class Bench:
             run.train()
         return run.folder
 
-    def score(self, run: Path, cases: Sequence[Case], like: Path | None = None) -> Means:
-        """`like` is a model folder of the same network."""
+    def score(self, run: Path, cases: Sequence[Case], graphs: Path | None = None) -> Means:
+        """Arms of one network may share a folder of `graphs`."""
         model, report = run / "model", run / "report"
         if not model.exists():
-            export(run, model, like)
+            export(run, model, graphs)
         if not report.exists():
             self.say(f"{run.name}: scoring")
             evaluate(cases, Painting(Model(model)), report)

@@ -89,14 +89,14 @@ def figure_8(bench: Bench) -> str:
         "Weight ratio": {ratio: weighted(ratio) for ratio in (0.125, 0.5, 1, 2)},
     }
     found, results = _art_cases(bench), dict[str, dict[float, Means]]()
-    like = None
     for factor, sweep in sweeps.items():
         for value, settings in sweep.items():
             name = f"ablation-{settings.ccpl_layers}-{settings.anchors}-{settings.weights.ccpl:g}"
             run = bench.train(name, settings, ART, SHIPPED / "art")
             cost = {"ms a step": _step_time(run)}
-            results.setdefault(factor, {})[value] = bench.score(run, found, like) | cost
-            like = run / "model"
+            results.setdefault(factor, {})[value] = (
+                bench.score(run, found, bench.out / "graphs") | cost
+            )
     plot_ablations(results, bench.out / "figure-8.png")
     rows = {f"{f}: {x:g}": means for f, sweep in results.items() for x, means in sweep.items()}
     return bench.keep("figure-8.md", table(rows, (*STEADINESS, "ssim", "ms a step")))

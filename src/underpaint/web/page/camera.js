@@ -3,7 +3,7 @@
 import { $ } from "./server.js";
 import { showOriginal, showPainting } from "./stage.js";
 
-const IN_FLIGHT = 2; // one being painted while the other travels
+const IN_FLIGHT = 3; // one being encoded, one being painted and one on its way back
 const WANTED = { video: { width: { ideal: 640 }, height: { ideal: 480 } } };
 
 export class Camera {
@@ -57,12 +57,14 @@ export class Camera {
 
   async #watch() {
     let told = null;
+    let sending = Promise.resolve();
     while (this.socket.readyState === WebSocket.OPEN) {
       await new Promise((resolve) => this.video.requestVideoFrameCallback(resolve));
       if (this.sent.length >= IN_FLIGHT) continue;
       if (told !== this.look) this.socket.send((told = this.look));
       this.sent.push(this.#frame());
-      this.socket.send(await this.sent.at(-1).convertToBlob({ type: "image/jpeg", quality: 0.85 }));
+      const encoded = this.sent.at(-1).convertToBlob({ type: "image/jpeg", quality: 0.85 });
+      sending = sending.then(async () => this.socket.send(await encoded));
     }
   }
 

@@ -6,7 +6,9 @@ export async function draw(canvas, blob) {
   const bitmap = await createImageBitmap(blob);
   if (canvas.width !== bitmap.width) canvas.width = bitmap.width; // setting it is slow
   if (canvas.height !== bitmap.height) canvas.height = bitmap.height;
-  Object.assign(canvas.getContext("2d"), { globalCompositeOperation: "copy" }).drawImage(bitmap, 0, 0);
+  const context = canvas.getContext("2d");
+  context.clearRect(0, 0, canvas.width, canvas.height);
+  context.drawImage(bitmap, 0, 0);
   bitmap.close();
 }
 
