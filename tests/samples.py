@@ -8,6 +8,7 @@ import numpy as np
 from PIL import Image
 
 EXAMPLES = Path(__file__).parent.parent / "examples"
+MODELS = EXAMPLES.with_name("models")
 PAINTING = EXAMPLES / "starry_night.jpg"
 
 

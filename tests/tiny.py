@@ -8,8 +8,9 @@ from safetensors.torch import save_file
 from samples import EXAMPLES
 
 from underpaint.lab.loop import Machine, Run
-from underpaint.lab.presets import build, compact, paper
+from underpaint.lab.presets import build, compact, hiding, paper
 from underpaint.lab.recipes.cut import CutWeights
+from underpaint.lab.recipes.hiding.channel import Channel
 from underpaint.lab.recipes.paper import PaperWeights
 
 SHORT = {"steps": 4, "batch": 2, "warmup": 1, "crop": 32}
@@ -23,6 +24,10 @@ SMALL = SHORT | {
 PAPER = replace(
     paper.reduced(), narrow=16, weights=PaperWeights(normalised=10, identity=1), **SMALL
 )
+LOCAL = SMALL | {"narrow": 16, "channel": Channel(rounding=True)}
+# The published networks have batch norm, which needs two samples in each process.
+PUBLISHED = SMALL | {"batch": 4, "narrow": 16, "vgg": "vgg16", "shallow": True}
+TWO_STAGE = hiding.two_stage_2()
 TINY = {
     "compact": compact.tiny(),
     "photo": replace(compact.photo_2(), widths=(4, 8, 8), hidden=8, **SMALL),
@@ -32,6 +37,14 @@ TINY = {
     "sanet": replace(PAPER, method="sanet", muon_rate=0, adam_rate=2e-5),
     "linear": replace(PAPER, method="linear", muon_rate=0),
     "cut": replace(paper.cut(), width=4, blocks=2, side=40, weights=CutWeights(ccpl=1), **SHORT),
+    "adain-cycle": replace(PAPER, method="adain", own_style=0.5, weights=PaperWeights(cycle=1)),
+    "fixed": replace(hiding.fixed_style(), width=4, blocks=1, **SMALL),
+    "two-stage": replace(hiding.compact_two_stage(), **LOCAL),
+    "end-to-end": replace(hiding.compact_end_to_end(), **LOCAL),
+    "two-stage-published": replace(
+        TWO_STAGE, weights=replace(TWO_STAGE.weights, adversary=1), **PUBLISHED | {"crop": 128}
+    ),
+    "end-to-end-published": replace(hiding.end_to_end(), **PUBLISHED | {"crop": 144, "steps": 4}),
 }
 
 

@@ -11,7 +11,8 @@ import numpy as np
 from PIL import Image
 
 from underpaint.errors import UnderpaintError
-from underpaint.hiding import carrier, layout
+from underpaint.hider import Hider
+from underpaint.hiding import carrier, layout, stamp
 from underpaint.hiding.errors import DamagedError, NothingHiddenError
 from underpaint.hiding.payload import Payload
 from underpaint.hiding.sharpening import sharpen
@@ -20,7 +21,9 @@ from underpaint.media.atomic import atomic
 from underpaint.media.pictures import Source, decoding, name_of, open_picture
 from underpaint.media.saving import Picture, encode
 from underpaint.media.stored import Stored, read_stored, read_unloaded
+from underpaint.outputs import Location
 from underpaint.painting.alpha import join_alpha, split_alpha
+from underpaint.runtime.model import Model, load_model
 
 LOSSLESS = (".png", ".webp", ".tif", ".tiff", ".bmp")
 JPEG = (".jpg", ".jpeg")
@@ -52,11 +55,15 @@ def inspect(source: Source) -> Hidden | None:
     return Hidden(payload.locked, payload.fine is not None, best.size, best.psnr)
 
 
-def restore(source: Source, passphrase: str | None = None) -> Picture:
-    """The photo in a reversible picture.
+def restore(
+    source: Source, passphrase: str | None = None, *, model: Model | Location | None = None
+) -> Picture:
+    """The photo in a reversible picture; by `model`, if that is a trained model which hid it.
 
     Raises `NothingHiddenError`, `DamagedError` or `PassphraseError` rather than give a wrong one.
     """
+    if model is not None and (loaded := load_model(model)).card.key:
+        return Picture(Hider(loaded).restore(read_stored(source), name_of(source)))
     return Picture(reveal(source, passphrase)[0])
 
 
@@ -72,11 +79,7 @@ def reveal(source: Source, passphrase: str | None) -> tuple[Pixels, Payload]:
 
 def pack(photo: Pixels, name: object) -> Payload:
     """The copies for a painting of the photo's size, with nothing from under clear pixels."""
-    width, height = size = size_of(photo)
-    if layout.block_count(size) < layout.MIN_BLOCKS:
-        raise UnderpaintError(
-            f"{name}: {width}x{height} is too small to carry a photo; 128x128 is about the least"
-        )
+    layout.check_size(size := size_of(photo), name)
     return Payload.of(split_alpha(photo)[0], layout.budgets(size, MEAN_DEPTH))
 
 
@@ -111,8 +114,9 @@ def check_format(path: Path) -> None:
 class Reversible(Picture):
     """A painting that holds its photo. Saving it reads the photo back, or fails."""
 
-    def __init__(self, painting: Pixels, payload: Payload) -> None:
-        super().__init__(hide(painting, payload))
+    def __init__(self, carrier: Pixels, payload: Payload | None = None) -> None:
+        """Without a payload, it is a trained model's, and must be kept exactly."""
+        super().__init__(carrier)
         self._payload = payload
 
     def save(self, fp: Any, format: str | None = None, **params: Any) -> None:
@@ -134,5 +138,7 @@ class Reversible(Picture):
 
     def _check(self, written: Image.Image, name: object) -> None:
         with written, decoding(name):
-            if not _holds(read_unloaded(written), self._payload, fine=written.format != "JPEG"):
+            stored, fine = read_unloaded(written), written.format != "JPEG"
+            payload = self._payload
+            if not (_holds(stored, payload, fine) if payload else stamp.is_unchanged(stored.rgb)):
                 raise UnderpaintError(f"{name}: not written, as the photo would not come back")

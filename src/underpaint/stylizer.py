@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from underpaint.errors import UnderpaintError
+from underpaint.hider import Hider
 from underpaint.hiding.carrier import wipe
 from underpaint.hiding.payload import Payload
 from underpaint.media.ahead import ahead
@@ -21,6 +22,8 @@ from underpaint.media.files import WITH_ASPECT, is_clip, open_clip, write_clip
 from underpaint.media.latest import latest
 from underpaint.media.pictures import Source, name_of, read_picture
 from underpaint.media.saving import Picture, write_picture
+from underpaint.media.stored import read_stored
+from underpaint.methods import DEFAULT_STEPS, Method, repainter
 from underpaint.outputs import Inputs, Job, Location, label_for, plan_one
 from underpaint.painting import lut, mixing
 from underpaint.painting.lut import Lut
@@ -29,7 +32,7 @@ from underpaint.painting.options import Options
 from underpaint.painting.painter import Painter
 from underpaint.painting.steadiness import Steadiness
 from underpaint.painting.styles import Style
-from underpaint.reversible import Reversible, check_format, pack, reveal
+from underpaint.reversible import Reversible, check_format, hide, pack, reveal
 from underpaint.runtime.model import Model, load_model
 
 DEFAULT_FPS = 25
@@ -52,6 +55,10 @@ class Stylizer:
         reversible: Hide each photo in its painting, for `restore` and `restyle`. Anyone who gets
             the painting can restore the photo, unless it is locked.
         passphrase: Locks the hidden photo, and opens one for `restyle`.
+        hider: A two-stage model folder, to hide the photo whichever model paints. By default a
+            two-stage or end-to-end `model` hides by itself.
+        method: "best", "gatys" or "wct" paint slowly, and need the train extra.
+        steps: How long "best" and "gatys" optimise.
         **options: `mode`, `strength`, `keep_colors`, `stroke` and `size`, as on the command line.
     """
 
@@ -65,6 +72,9 @@ class Stylizer:
         model: Model | Location | None = None,
         reversible: bool = False,
         passphrase: str | None = None,
+        hider: Model | Location | None = None,
+        method: Method = "fast",
+        steps: int = DEFAULT_STEPS,
         **options: Any,
     ) -> None:
         if passphrase == "":
@@ -73,7 +83,14 @@ class Stylizer:
         styles, masks, settings = _as_list(style), _as_list(mask), Options(**options)
         parts, network = _as_list(style_mask), load_model(model, settings.mode)
         codes = mixing.codes(network, styles, parts, weights, len(masks))
-        self._painter = Painter(network, codes, [Mask(one) for one in masks], settings)
+        repaint = repainter(method, steps, network, styles, parts)
+        self._painter = Painter(network, codes, [Mask(one) for one in masks], settings, repaint)
+        hiding = network if hider is None else load_model(hider)
+        self._hider = Hider(hiding) if hiding.card.key or hider is not None else None
+        if self._hider and passphrase:
+            raise UnderpaintError("a trained model cannot lock its photo with a passphrase")
+        if self._hider and reversible:
+            self._hider.check(self._painter)
         self._label = label_for(styles)
         self._files = [x for x in styles + masks + parts if isinstance(x, str | os.PathLike)]
 
@@ -82,6 +99,8 @@ class Stylizer:
         if not self._reversible:
             return Picture(to_eight_bits(self.paint(picture)))
         photo = self._painter.fit(wipe(read_picture(picture)))
+        if self._hider:
+            return Reversible(self._hider.hide(photo, self._painter, name_of(picture)))
         return self._hide(photo, pack(photo, name_of(picture)))
 
     def paint(self, picture: Source) -> Pixels:
@@ -95,8 +114,15 @@ class Stylizer:
             return self._paint(np.asarray(picture))
         return self._paint(read_picture(picture))
 
-    def restyle(self, picture: Source) -> Picture:
-        """Paint the photo that a reversible picture holds. The result is reversible again."""
+    def restyle(self, picture: Source, *, via_photo: bool = False) -> Picture:
+        """Paint the photo that a reversible picture holds. The result is reversible again.
+
+        A trained model paints from the feature it hid or, `via_photo`, from the restored photo.
+        """
+        if self._hider:
+            self._hider.check(self._painter)
+            stored, name = read_stored(picture), name_of(picture)
+            return Reversible(self._hider.restyle(stored, self._painter, name, via_photo))
         photo, payload = reveal(picture, self._passphrase)
         fitted = self._painter.fit(photo)
         # At the same size the hidden bytes pass on untouched, so restyling loses nothing.
@@ -176,7 +202,8 @@ class Stylizer:
         return self._painter.paint(pixels, steadiness)
 
     def _hide(self, photo: Pixels, payload: Payload) -> Picture:
-        return Reversible(self._painter.paint(photo), payload.lock(self._passphrase))
+        payload = payload.lock(self._passphrase)
+        return Reversible(hide(self._painter.paint(photo), payload), payload)
 
     def _refuse_hiding(self, name: object) -> None:
         if self._reversible:

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 import torch
-from samples import EXAMPLES, load, photo, save, video
+from samples import EXAMPLES, MODELS, load, photo, save, video
 from tiny import TINY
 from torch import nn
 from torchmetrics.functional.image import lpips as reference
@@ -111,6 +111,19 @@ def test_a_model_and_its_written_results_score_alike(cli):
     assert (alley["flow"], alley["source_1"], other["flow"]) == ("true", 0, "estimated")
     assert load("ours/sheet-1.jpg").shape == (256, 3 * 256, 3)
     assert load("ours/heat-1.jpg").shape == (2 * 256, 4 * 256, 3)
+
+
+def test_hiding_beats_painting_again_in_every_task(cli):
+    styles = [save(photo(name=name), f"{name}.png") for name in ("starry_night", "astronaut")]
+    given = "--content", EXAMPLES / "coffee.jpg", "--style", *styles, "--side", 128
+    given, means = (*given, "--model", MODELS / "two-stage"), {}
+    for way in ("hidden", "naive"):
+        assert cli("evaluate", *given, "--reversal", way, "-o", way)[0] == 0
+        means[way] = json.loads(Path(way, "scores.json").read_text())["means"]
+    for task in ("reverse", "serial", "chain"):
+        assert means["hidden"][f"{task}_ssim"] > means["naive"][f"{task}_ssim"]
+        assert means["hidden"][f"{task}_l2"] < means["naive"][f"{task}_l2"]
+    assert load("hidden/sheet-1.jpg").shape == (256, 9 * 256, 3)
 
 
 def test_one_command_makes_a_table_and_does_not_repeat_itself(cli, monkeypatch):

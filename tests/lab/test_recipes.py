@@ -58,6 +58,8 @@ def test_two_steps_and_a_resume_equal_four(name, runs):
 def test_two_processes_match_one_and_each_other(name, runs, shared):
     first, second = (load_file(shared / f"{name}-{rank}.safetensors") for rank in (0, 1))
     torch.testing.assert_close(first, second, rtol=0, atol=0)
+    if name.endswith("published"):  # batch norm sees each process's samples alone
+        return
     one, two = (
         json.loads((folder / "losses.jsonl").read_text())
         for folder in (runs[name].folder, shared / name)

@@ -8,8 +8,8 @@ from itertools import chain
 from pathlib import Path
 
 from underpaint.cli.terminal import Commands
-from underpaint.cli.training import has_extra
 from underpaint.errors import UnderpaintError
+from underpaint.extra import has_extra
 
 
 def register(commands: Commands) -> None:

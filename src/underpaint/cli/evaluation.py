@@ -1,13 +1,22 @@
 """underpaint evaluate, underpaint reproduce"""
 
 import argparse
+from importlib import import_module
 from pathlib import Path
 
+from underpaint.cli.painting import add_hider, add_method, chosen
 from underpaint.cli.terminal import Commands, progress_bar, say
-from underpaint.cli.training import require_extra
 from underpaint.errors import UnderpaintError
+from underpaint.extra import require_extra
 
-STUDIES = ("ccpl-table-1", "ccpl-table-2", "ccpl-table-3", "ccpl-figure-8", "ccpl-cut")
+STUDIES: tuple[str, ...] = (
+    "ccpl-table-1",
+    "ccpl-table-2",
+    "ccpl-table-3",
+    "ccpl-figure-8",
+    "ccpl-cut",
+)
+STUDIES += ("hiding-table-1", "hiding-tables-2-to-5", "hiding-figure-10")
 
 
 def register(commands: Commands) -> None:
@@ -28,13 +37,22 @@ def register(commands: Commands) -> None:
     parser.add_argument("--side", type=int, help="cut everything to a square of this size")
     parser.add_argument("--frames", type=int, default=50, help="of each clip (default: 50)")
     parser.add_argument("--every", type=int, default=1, help="compare from every Nth frame")
+    parser.add_argument(
+        "--reversal",
+        choices=("hidden", "via-photo", "naive"),
+        help="score restoring and restyling: from what was hidden, from the restored photo, "
+        "or by painting the painting again",
+    )
+    add_method(parser)
+    add_hider(parser)
     parser.set_defaults(run=evaluate)
 
     parser = commands.add_parser("reproduce", help="train and score the models of a paper's table")
     parser.add_argument("study", choices=STUDIES)
-    parser.add_argument("--data", type=Path, required=True, help="laid out as docs/ccpl.md says")
+    parser.add_argument("--data", type=Path, required=True, help="laid out as the docs say")
     parser.add_argument("--out", type=Path, required=True, help="for the runs; it resumes there")
     parser.add_argument("--published", action="store_true", help="the paper's full schedules")
+    parser.add_argument("--models", type=Path, help="finished two-stage and end-to-end models")
     parser.set_defaults(run=reproduce)
 
 
@@ -42,28 +60,43 @@ def evaluate(arguments: argparse.Namespace) -> None:
     require_extra()
     from underpaint.lab.evaluation import report
     from underpaint.lab.evaluation.cases import Protocol, cases, media_in
+    from underpaint.lab.evaluation.reversal import Hiding, Naive, Reversal
+    from underpaint.lab.evaluation.scoring import Judge, Scorer
     from underpaint.lab.evaluation.subjects import Painting, Written
     from underpaint.runtime.model import load_model
 
     inputs = media_in(arguments.content) + media_in(arguments.clips, clips=True)
+    way = arguments.reversal
     if not inputs:
         raise UnderpaintError("give --content, --clips or both")
+    if way and (arguments.clips or arguments.results or not arguments.style):
+        raise UnderpaintError("--reversal takes --content and --style, and no clips or results")
+    if arguments.hider and way in (None, "naive"):
+        raise UnderpaintError("--hider needs --reversal hidden or via-photo")
     protocol = Protocol(arguments.side, arguments.frames, arguments.every)
     found = cases(inputs, media_in(arguments.style), protocol, arguments.every_pair)
-    subject = (
-        Written(arguments.results)
-        if arguments.results
-        else Painting(load_model(arguments.model, arguments.mode), arguments.steady)
-    )
+    options = {name: load_model(x) for name, x in chosen(arguments, "hider").items()}
+    options |= chosen(arguments, "method", "steps")
+    options["model"] = load_model(arguments.model, arguments.mode)
+    judge: Judge
+    if way:
+        judge = Reversal(
+            Naive(**options) if way == "naive" else Hiding(way == "via-photo", **options)
+        )
+    elif arguments.results:
+        judge = Scorer(Written(arguments.results))
+    else:
+        judge = Scorer(Painting(steady=arguments.steady, **options))
     with progress_bar("case") as progress:
-        means = report.evaluate(found, subject, arguments.output, progress)
+        means = report.evaluate(found, judge, arguments.output, progress)
     print(report.table({"Mean": means}), end="")
 
 
 def reproduce(arguments: argparse.Namespace) -> None:
     require_extra()
-    from underpaint.lab.studies import ccpl
     from underpaint.lab.studies.bench import Bench
 
-    study = getattr(ccpl, arguments.study.removeprefix("ccpl-").replace("-", "_"))
-    print(study(Bench(arguments.data, arguments.out, arguments.published, say)), end="")
+    paper, name = arguments.study.replace("-", "_").split("_", 1)
+    study = getattr(import_module(f"underpaint.lab.studies.{paper}"), name)
+    bench = Bench(arguments.data, arguments.out, arguments.published, say, arguments.models)
+    print(study(bench), end="")

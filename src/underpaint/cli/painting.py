@@ -9,18 +9,22 @@ from typing import Any
 
 from underpaint.cli.terminal import say
 from underpaint.media.pictures import upright_size
+from underpaint.methods import DEFAULT_STEPS, METHODS
 from underpaint.painting.options import Options
 from underpaint.painting.painter import prepare
 from underpaint.runtime.model import load_model
 from underpaint.stylizer import Stylizer
 
 
-def add_painting(parser: argparse.ArgumentParser, leave_out: Sequence[str] = ()) -> None:
+def add_painting(
+    parser: argparse.ArgumentParser, leave_out: Sequence[str] = (), style_required: bool = True
+) -> None:
     parser.add_argument(
         "-s",
         "--style",
         action="append",
-        required=True,
+        default=[],
+        required=style_required,
         help="a picture, a saved style or a name from `underpaint styles`; repeat it to mix styles",
     )
     parser.add_argument("--weights", type=float, nargs="+", metavar="W", help="each style's share")
@@ -38,6 +42,27 @@ def add_painting(parser: argparse.ArgumentParser, leave_out: Sequence[str] = ())
     )
     parser.add_argument("--model", metavar="DIR", help="a model folder from `underpaint export`")
     add_options(parser, leave_out)
+
+
+def add_method(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--method",
+        choices=METHODS,
+        help="best refines the fast painting for minutes; gatys and wct are as in their papers. "
+        "These three need the train extra",
+    )
+    parser.add_argument("--steps", type=int, help=f"for best and gatys (default: {DEFAULT_STEPS})")
+
+
+def add_hider(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--hider", metavar="DIR", help="a two-stage model to hide with, whichever model paints"
+    )
+
+
+def chosen(arguments: argparse.Namespace, *names: str) -> dict[str, Any]:
+    """Those of these options that the command has, and that were given."""
+    return {name: x for name in names if (x := getattr(arguments, name, None)) is not None}
 
 
 def add_options(parser: argparse.ArgumentParser, leave_out: Sequence[str]) -> None:
@@ -61,7 +86,7 @@ def stylizer_from(arguments: argparse.Namespace, first: Path, **others: Any) -> 
     options = {option.name: getattr(arguments, option.name) for option in fields(Options)}
     settings = Options(**options)
     model = load_model(arguments.model, settings.mode)
-    given = {name: getattr(arguments, name) for name in ("weights", "mask", "style_mask")}
+    given = chosen(arguments, "weights", "mask", "style_mask", "hider", "method", "steps")
     with ThreadPoolExecutor(1) as pool:
         # Any fault in that input is reported when its turn comes.
         pool.submit(lambda: prepare(model, settings, upright_size(first)))

@@ -3,7 +3,14 @@
 import argparse
 from pathlib import Path
 
-from underpaint.cli.painting import add_painting, disclose, files_of, stylizer_from
+from underpaint.cli.painting import (
+    add_hider,
+    add_method,
+    add_painting,
+    disclose,
+    files_of,
+    stylizer_from,
+)
 from underpaint.cli.terminal import Commands, add_output, add_passphrase, passphrase, printable
 from underpaint.media.saving import format_for
 from underpaint.outputs import Inputs, label_for, plan_one
@@ -14,7 +21,15 @@ def register(commands: Commands) -> None:
     back = commands.add_parser("restore", help="get the photo back from a reversible picture")
     again = commands.add_parser("restyle", help="paint a reversible picture's photo anew")
     look = commands.add_parser("inspect", help="tell whether a picture holds a photo")
-    add_painting(again)
+    back.add_argument("--model", metavar="DIR", help="the trained model that hid it, if one did")
+    add_painting(again, style_required=False)
+    add_method(again)
+    add_hider(again)
+    again.add_argument(
+        "--via-photo",
+        action="store_true",
+        help="with a trained model, paint the restored photo and not the hidden feature",
+    )
     for parser, run in ((back, run_restore), (again, run_restyle), (look, run_inspect)):
         parser.add_argument("picture", type=Path)
         parser.set_defaults(run=run)
@@ -31,7 +46,7 @@ def _target(arguments: argparse.Namespace, label: str, *others: str) -> Path:
 
 def run_restore(arguments: argparse.Namespace) -> None:
     format_for(target := _target(arguments, "restored"))
-    restore(arguments.picture, passphrase(arguments)).save(target)
+    restore(arguments.picture, passphrase(arguments), model=arguments.model).save(target)
     print(printable(target))
 
 
@@ -40,7 +55,7 @@ def run_restyle(arguments: argparse.Namespace) -> None:
     check_format(target)
     secret = passphrase(arguments)
     stylizer = stylizer_from(arguments, arguments.picture, reversible=True, passphrase=secret)
-    stylizer.restyle(arguments.picture).save(target)
+    stylizer.restyle(arguments.picture, via_photo=arguments.via_photo).save(target)
     print(printable(target))
     disclose(locked=bool(secret))
 

@@ -4,7 +4,15 @@ import argparse
 from fractions import Fraction
 from pathlib import Path
 
-from underpaint.cli.painting import add_options, add_painting, disclose, files_of, stylizer_from
+from underpaint.cli.painting import (
+    add_hider,
+    add_method,
+    add_options,
+    add_painting,
+    disclose,
+    files_of,
+    stylizer_from,
+)
 from underpaint.cli.terminal import (
     Commands,
     add_output,
@@ -22,18 +30,12 @@ from underpaint.stylizer import DEFAULT_FPS, Stylizer
 def register(commands: Commands) -> None:
     stylize = commands.add_parser("stylize", help="paint pictures, animations and videos")
     add_painting(stylize)
-    stylize.add_argument(
-        "--reversible",
-        action="store_true",
-        help="hide the photo in the painting, for restore and restyle",
-    )
-    add_passphrase(stylize)
+    add_method(stylize)
 
-    translate = commands.add_parser("translate", help="run a CUT model, which takes no style")
+    translate = commands.add_parser("translate", help="run a model that has one look, such as CUT")
     translate.add_argument("--model", metavar="DIR", required=True, help="its model folder")
     add_options(translate, leave_out=("mode",))
     translate.set_defaults(style=[], weights=None, mask=[], style_mask=[])
-    translate.set_defaults(reversible=False, passphrase=False)
 
     for parser in (stylize, translate):
         parser.add_argument(
@@ -43,6 +45,13 @@ def register(commands: Commands) -> None:
         parser.add_argument(
             "--fps", type=rate, default=DEFAULT_FPS, help="rate of a folder of frames (default: 25)"
         )
+        parser.add_argument(
+            "--reversible",
+            action="store_true",
+            help="hide the photo in the painting, for restore and restyle",
+        )
+        add_passphrase(parser)
+        add_hider(parser)
         parser.set_defaults(run=run)
 
 
@@ -54,8 +63,8 @@ def rate(text: str) -> Fraction:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    if arguments.passphrase and not arguments.reversible:
-        raise UnderpaintError("--passphrase locks a hidden photo, so it needs --reversible")
+    if (arguments.passphrase or arguments.hider) and not arguments.reversible:
+        raise UnderpaintError("--passphrase and --hider are for a hidden photo; add --reversible")
     suffix = ".png" if arguments.reversible else None
     jobs, strays = plan(arguments.inputs, arguments.output, label_for(arguments.style), suffix)
     inputs = Inputs([*arguments.inputs, *files_of(arguments)])

@@ -2,14 +2,13 @@
 
 import argparse
 from dataclasses import dataclass, field
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Annotated, Any
 
 from underpaint.cli.terminal import Commands, printable, say
 from underpaint.errors import UnderpaintError
+from underpaint.extra import require_extra
 
-EXTRA = "torch lightning_fabric onnxscript safetensors huggingface_hub tyro torchmetrics matplotlib"
 CCPL_FILES = {
     "vgg": "vgg_normalised.pth",
     "sct": "sct_iter_160000.pth.tar",
@@ -33,15 +32,6 @@ def register(commands: Commands) -> None:
         parser.add_argument(f"--{name}", type=Path, required=True, help=f"such as {example}")
     parser.add_argument("-o", "--output", type=Path, required=True, help="a new folder")
     parser.set_defaults(run=import_ccpl)
-
-
-def has_extra() -> bool:
-    return all(map(find_spec, EXTRA.split()))
-
-
-def require_extra() -> None:
-    if not has_extra():
-        raise UnderpaintError("this needs the train extra: pip install '.[train]' in a checkout")
 
 
 def train(arguments: argparse.Namespace) -> None:
@@ -70,7 +60,7 @@ def train(arguments: argparse.Namespace) -> None:
         content: Path
         """A folder of photos; for CUT, of the source kind."""
         style: Path
-        """A folder of styles; for CUT, of the target kind."""
+        """A folder of styles, or one; for CUT, of the target kind."""
         out: Path
         """The run's folder: checkpoint, loss log and sample sheets."""
         start_from: Path | None = None

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from underpaint.hiding import headroom, lattice, layout
+from underpaint.errors import UnderpaintError
+from underpaint.hiding import headroom, lattice, layout, stamp
 from underpaint.hiding.errors import DamagedError, NothingHiddenError
 from underpaint.hiding.header import Header
 from underpaint.hiding.payload import Payload
@@ -39,6 +40,10 @@ def embed(painting: Pixels, payload: Payload) -> Pixels:
 def extract(stored: Stored, name: object) -> Payload:
     """The fine copy is left out if it did not survive."""
     pixels, luma = stored.rgb, stored.luma
+    if stamp.is_stamped(luma):
+        raise UnderpaintError(
+            f"{name}: a trained model hid a photo here; anyone with that --model can restore it"
+        )
     if not layout.is_marked(luma):
         raise NothingHiddenError(
             f"{name}: nothing hidden here (a photo does not survive resizing, cropping or turning)"
@@ -64,7 +69,12 @@ def wipe(pixels: Pixels) -> Pixels:
         return pixels if wiped is shallow else wiped * np.uint16(257)
     for turns in range(4):
         for mirror in (1, -1):
-            if layout.is_marked(np.rot90(pixels, turns)[:, ::mirror, :3]):
+            if stamp.is_stamped(turned := np.rot90(pixels, turns)[:, ::mirror, :3]):
+                raise UnderpaintError(
+                    "a trained model hid a photo in this picture, and it would pass into the "
+                    "result; use restyle or restore with that --model"
+                )
+            if layout.is_marked(turned):
                 wiped, rng = pixels.copy(), np.random.default_rng()
                 upright = np.rot90(wiped, turns)[:, ::mirror, :3]
                 for rows in _strips(upright):

@@ -62,15 +62,15 @@ def pick(pixels: Pixels, numbers: NDArray[np.intp]) -> Pixels:
     return blocks[np.unravel_index(numbers, blocks.shape[:2])]
 
 
-def write(strip: Pixels, bits: Bits) -> Floats:
+def write(strip: Pixels, bits: Bits, adjacent: bool = True) -> Floats:
     """RGB within [0, 255], not yet rounded, whose blocks carry these bits."""
     result = strip.astype(np.float32)
     view = grid(result)
     blocks = view.reshape(-1, 64, 3)
     found, used = _coefficients(blocks), bits != UNUSED
     targets = (2 * np.round((found / STEPS - 0.5 - bits) / 2) + bits + 0.5) * STEPS
-    change = _seamless(((targets - found) * used) @ _basis(), used, view.shape[:2])
-    blocks += change[..., None]
+    change = ((targets - found) * used) @ _basis()
+    blocks += (_seamless(change, used, view.shape[:2]) if adjacent else change)[..., None]
     # Clipping at black and white undoes some of it, so mend and clip those blocks in turn.
     pending = np.flatnonzero((blocks.min((1, 2)) < 0) | (blocks.max((1, 2)) > 255))
     part = blocks[pending]

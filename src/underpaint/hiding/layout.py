@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 from reedsolo import ReedSolomonError, RSCodec
 
+from underpaint.errors import UnderpaintError
 from underpaint.hiding import depths, header, lattice
 from underpaint.hiding.sealing import DIGEST, stream, unwrap, xor
 from underpaint.media.arrays import Pixels, size_of
@@ -24,6 +25,13 @@ MAX_ROBUST = 48_000  # bytes; beyond this, a larger picture is marked more light
 
 def block_count(size: tuple[int, int]) -> int:
     return (size[0] // 8) * (size[1] // 8)
+
+
+def check_size(size: tuple[int, int], name: object) -> None:
+    if block_count(size) < MIN_BLOCKS:
+        raise UnderpaintError(
+            f"{name}: {size[0]}x{size[1]} is too small to carry a photo; 128x128 is about the least"
+        )
 
 
 def _coded_bits(length: int, parity: int = FRONT_PARITY) -> int:
@@ -94,10 +102,26 @@ def _read_front(pixels: Pixels, start: int, length: int) -> NDArray[np.uint8]:
     return lattice.read(lattice.pick(pixels, blocks)).T.reshape(-1)[start : start + length]
 
 
-def is_marked(pixels: Pixels) -> bool:
+def read_mark(pixels: Pixels) -> NDArray[np.uint8] | None:
+    """The bits in a mark's place, or None if the picture is too small for one."""
     if block_count(size_of(pixels)) < MIN_BLOCKS:
-        return False
-    return bool(np.count_nonzero(_read_front(pixels, 0, len(MARK)) != MARK) <= MARK_ERRORS)
+        return None
+    return _read_front(pixels, 0, len(MARK))
+
+
+def write_mark(rgb: Pixels, mark: NDArray[np.uint8]) -> None:
+    """These bits alone, in a mark's place."""
+    blocks = lattice.grid(rgb)
+    places = np.unravel_index(_order(block_count(size_of(rgb)))[: len(mark)], blocks.shape[:2])
+    bits = np.full((len(mark), lattice.DEPTH), lattice.UNUSED, np.int8)
+    bits[:, 0] = mark
+    column = lattice.write(blocks[places].reshape(-1, 8, 3), bits, adjacent=False)
+    blocks[places] = column.round().reshape(-1, 8, 8, 3)
+
+
+def is_marked(pixels: Pixels) -> bool:
+    found = read_mark(pixels)
+    return found is not None and int(np.count_nonzero(found != MARK)) <= MARK_ERRORS
 
 
 def read_head(pixels: Pixels) -> bytes:

@@ -1,19 +1,20 @@
 """A run's checkpoint: one safetensors file of weights, optimiser state, step and settings."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import torch
 from safetensors import SafetensorError, safe_open
-from safetensors.torch import save_file
+from safetensors.torch import load_file, save_file
 from torch import Tensor, nn
 from torch.optim import Optimizer
 
-from underpaint.errors import UnderpaintError
+from underpaint.errors import UnderpaintError, blame
 from underpaint.media.atomic import atomic
+from underpaint.runtime.model import Card
 
 FORMAT = 1
 NAME = "checkpoint.safetensors"
@@ -78,3 +79,12 @@ class Checkpoint:
                 index, name = key.split(".")
                 state.setdefault(int(index), {})[name] = x
             optimiser.load_state_dict(optimiser.state_dict() | {"state": state})
+
+
+def read_parts(model: Path, names: Iterable[str]) -> dict[str, dict[str, Tensor]]:
+    """Weights from a model folder, which may use another folder's measure graph, and so its VGG."""
+    with blame(model, "holds another kind of model than is needed here", KeyError):
+        folders = (
+            {"vgg": (model / Card.read(model).graphs["measure"]).parent} if "vgg" in names else {}
+        )
+        return {name: load_file(folders.get(name, model) / f"{name}.safetensors") for name in names}

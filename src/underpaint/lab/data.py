@@ -1,7 +1,7 @@
 """Training pictures. Every draw follows from a seed, so a resumed run sees the same data."""
 
 import functools
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -10,17 +10,18 @@ from PIL import Image, ImageOps
 from torch import Tensor
 
 from underpaint.errors import UnderpaintError
-from underpaint.media.arrays import flatten
+from underpaint.media.arrays import Pixels, flatten
 from underpaint.media.pictures import SUFFIXES, read_picture
 
 
 class Pictures:
-    """The pictures under a folder, at any depth. Unreadable ones collect in `skipped`."""
+    """The pictures under a folder, at any depth, or one. Unreadable ones collect in `skipped`."""
 
     def __init__(self, folder: Path, side: int) -> None:
         """`side` is the longest short side that will be asked for."""
         self.folder, self.side = folder, side
-        self.paths = sorted(p for p in folder.rglob("*") if p.suffix.lower() in SUFFIXES)
+        inside = [folder] if folder.is_file() else folder.rglob("*")
+        self.paths = sorted(p for p in inside if p.suffix.lower() in SUFFIXES)
         self.skipped: set[Path] = set()
         self._read = functools.lru_cache(maxsize=3000)(self._reduced)
         if not self.paths:
@@ -68,6 +69,6 @@ class Pool:
         return self.item(sample // self.reuse + int(rng.integers(self.size)))
 
 
-def to_tensor(pictures: list[Image.Image], device: torch.device) -> Tensor:
+def to_tensor(pictures: Sequence[Image.Image | Pixels], device: torch.device) -> Tensor:
     """RGB in [0, 1] as (N, 3, H, W), channels last in memory."""
     return torch.from_numpy(np.array(pictures)).to(device).permute(0, 3, 1, 2) / 255

@@ -51,6 +51,8 @@ def write_model(
         raise UnderpaintError(f"{folder}: exists already; remove it, or name another with -o")
     recipe.eval()
     parts = nn.ModuleDict(recipe.parts).half().float()  # check against the weights as stored
+    # The optimiser would fold batch norm into a convolution's weights, and keep their name.
+    optimise = graphs is None and not any(isinstance(m, nn.BatchNorm2d) for m in parts.modules())
     with atomic(folder) as draft, torch.no_grad():
         draft.mkdir()
         places = _write_weights(parts, draft)
@@ -59,7 +61,7 @@ def write_model(
         for name, call in calls.items():
             kept = (graphs or draft) / files[name]
             if not kept.exists():
-                traced = _trace(call, parts, facts["stride"], optimise=graphs is None)
+                traced = _trace(call, parts, facts["stride"], optimise)
                 with atomic(kept) as file:
                     onnx.save(_refer(traced, places), file)
             if graphs:
@@ -98,16 +100,22 @@ class _Module(nn.Module):
         return self.call.function(*inputs)
 
 
+def _is_free(call: Call, x: Tensor) -> bool:
+    """Whether that input may have any size."""
+    return x.dtype == torch.uint8 and not call.fixed
+
+
 def _trace(call: Call, parts: nn.ModuleDict, stride: int, optimise: bool) -> onnx.ModelProto:
     sides = {1: stride * Dim("rows", min=2), 2: stride * Dim("columns", min=2)}
     inputs = tuple(call.example.values())
+    free = tuple(sides if _is_free(call, x) else None for x in inputs)
     logging.getLogger("torch.onnx").setLevel(logging.ERROR)  # it misses torchvision, loudly
     with warnings.catch_warnings(action="ignore"):
         program = torch.onnx.export(
             _Module(call, parts).eval(),
             inputs,
             input_names=list(call.example),
-            dynamic_shapes=(tuple(sides if x.dtype == torch.uint8 else None for x in inputs),),
+            dynamic_shapes=(free,),
             optimize=optimise,
             verbose=False,
         )
@@ -136,7 +144,7 @@ def _refer(model: onnx.ModelProto, places: Places) -> onnx.ModelProto:
 def _difference(call: Call, path: Path) -> float:
     """At another size than was traced, so that a size baked into the graph shows."""
     inputs = [
-        torch.cat([x, x.flip(2)], 1)[:, :, 16:] if x.dtype == torch.uint8 else x
+        torch.cat([x, x.flip(2)], 1)[:, :, 16:] if _is_free(call, x) else x
         for x in call.example.values()
     ]
     ours = call.function(*inputs)

@@ -12,11 +12,10 @@ import numpy as np
 import torch
 from lightning_fabric import Fabric
 from PIL import Image
-from safetensors.torch import load_file
 from torch import nn
 
-from underpaint.errors import UnderpaintError, blame
-from underpaint.lab.checkpoint import NAME, Checkpoint
+from underpaint.errors import UnderpaintError
+from underpaint.lab.checkpoint import NAME, Checkpoint, read_parts
 from underpaint.lab.recipes.base import Batch, Recipe
 from underpaint.media.atomic import atomic
 from underpaint.runtime.model import CARD, Card
@@ -114,20 +113,17 @@ class Run:
 
     def _inherit(self, start: Path | None) -> list[dict[str, Any]]:
         """Set a new run's first weights, and tell the stages that made them."""
+        if start is None and self.recipe.needs_start:
+            raise UnderpaintError("this run builds on a trained AdaIN; name it with --start-from")
         if start is None or (start / CARD).exists():
             with self._inference():
                 self.recipe.prepare()
         if start is None:
             return []
         if (start / CARD).exists():
-            card = Card.read(start)
-            for name, part in self.recipe.parts.items():
-                # A model may use the measure graph of another folder, and so its VGG.
-                with blame(start, "holds another kind of model than this run's", KeyError):
-                    folder = (start / card.graphs["measure"]).parent if name == "vgg" else start
-                    weights = load_file(folder / f"{name}.safetensors")
-                _load(part.load_state_dict, weights, start)
-            return card.training
+            for name, weights in read_parts(start, self.recipe.parts).items():
+                _load(self.recipe.parts[name].load_state_dict, weights, start)
+            return Card.read(start).training
         saved = Checkpoint.read(start)
         with self._inference():
             _load(self.recipe.inherit, saved.under("recipe."), start)

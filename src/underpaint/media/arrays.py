@@ -81,3 +81,15 @@ def strips(pixels: Pixels) -> Iterator[slice]:
     """Rows, few enough at a time to stay in the processor's cache."""
     rows = max(100_000 // pixels.shape[1], 1)
     return (slice(top, top + rows) for top in range(0, len(pixels), rows))
+
+
+def rounded_up(side: int, stride: int, least: int) -> int:
+    return max(side + -side % stride, least)
+
+
+def padded(pixels: Pixels, stride: int, least: int) -> Pixels:
+    """Mirrored on at the right and the bottom, until both sides are `rounded_up`."""
+    pads = [(0, rounded_up(side, stride, least) - side) for side in pixels.shape[:2]]
+    if not np.any(pads):
+        return pixels
+    return np.pad(pixels, pads + [(0, 0)] * (pixels.ndim - 2), "symmetric")

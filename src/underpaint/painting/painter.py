@@ -1,10 +1,11 @@
 """Painting one picture or frame, with every control."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
 
+from underpaint.errors import UnderpaintError
 from underpaint.media.arrays import Pixels, resize, size_of, to_eight_bits
 from underpaint.painting import maps, views
 from underpaint.painting.alpha import join_alpha, split_alpha
@@ -15,8 +16,10 @@ from underpaint.painting.strokes import magnify, paint_natively
 from underpaint.runtime.model import Model, Vector
 
 CLIP_BOOST = 1 / 3
+REPAINT_AREA = 2_300_000  # pixels; auto strokes never need more
 
 Region = tuple[Pixels | None, Pixels | None]  # a mask, and the alpha
+Repaint = Callable[[Pixels, Pixels], Pixels]  # from a photo and the network's painting of it
 
 
 def prepare(model: Model, options: Options, size: tuple[int, int]) -> None:
@@ -31,9 +34,20 @@ class Painter:
     """Paints everywhere with one code, or each mask's region with its own."""
 
     def __init__(
-        self, model: Model, codes: Sequence[Vector], masks: Sequence[Mask], options: Options
+        self,
+        model: Model,
+        codes: Sequence[Vector],
+        masks: Sequence[Mask],
+        options: Options,
+        repaint: Repaint | None = None,
     ) -> None:
         self.model, self.codes, self.masks, self.options = model, codes, masks, options
+        self.repaint = repaint
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether it is asked for no more than the network's own painting."""
+        return self.replaces_pixels and not self.repaint and isinstance(self.options.stroke, str)
 
     @property
     def replaces_pixels(self) -> bool:
@@ -75,7 +89,14 @@ class Painter:
         self, photo: Pixels, regions: Sequence[Region], steadiness: Steadiness | None
     ) -> Iterator[Pixels]:
         reduced = resize(photo, self.options.reduced(size_of(photo)))
+        if self.repaint and steadiness:
+            raise UnderpaintError("only the fast method paints clips; the others would flicker")
+        if self.repaint and reduced[..., 0].size > REPAINT_AREA:
+            raise UnderpaintError(
+                "this method takes at most 2.3 megapixels of strokes; see --stroke"
+            )
         for layer, (coarse, brush) in enumerate(self._results(reduced, regions, steadiness)):
+            coarse = self.repaint(reduced, coarse) if self.repaint else coarse
             painting = steadiness.settle(reduced, coarse, layer) if steadiness else coarse
             if painting.shape != photo.shape:
                 coarse, painting = painting, paint_natively(self.model, photo, brush)

@@ -3,19 +3,13 @@
 import numpy as np
 
 from underpaint.media.arrays import Pixels, size_of, strips
-from underpaint.painting.tiles import tiles
+from underpaint.painting.tiles import tiled
 from underpaint.runtime.model import Model, Vector
 
 
 def paint_natively(model: Model, pixels: Pixels, brush: Vector) -> Pixels:
     """Every pixel at its own resolution."""
-    parts = list(tiles(pixels.shape, model.card.stride, model.card.margin))
-    if len(parts) == 1:
-        return model.paint(pixels, brush)
-    painting = np.empty(pixels.shape, np.uint8)
-    for tile in parts:
-        painting[tile.kept] = model.paint(pixels[tile.seen], brush)[tile.inner]
-    return painting
+    return tiled(lambda part: model.paint(part, brush), model.card, pixels)
 
 
 def magnify(coarse: Pixels, fine: Pixels) -> None:

@@ -10,7 +10,7 @@ from typing import Self
 import numpy as np
 
 from underpaint.errors import UnderpaintError, blame
-from underpaint.media.arrays import resize, scaled, size_of
+from underpaint.media.arrays import Pixels, resize, scaled, size_of
 from underpaint.media.atomic import atomic
 from underpaint.media.pictures import Source, name_of, read_picture
 from underpaint.painting.alpha import split_alpha
@@ -41,7 +41,7 @@ class Style:
         mask: Source | None = None,
     ) -> "Style":
         """From a picture, or its part under a `mask`; a saved style; or a shipped one's name."""
-        if (saved := cls._saved(style)) is None:
+        if (saved := cls.saved(style)) is None:
             assert not isinstance(style, Style)
             return cls._analyse(style, load_model(model), mask)
         if mask is not None:
@@ -49,7 +49,8 @@ class Style:
         return saved
 
     @classmethod
-    def _saved(cls, style: "Source | Style") -> "Style | None":
+    def saved(cls, style: "Source | Style") -> "Style | None":
+        """None if it is a picture."""
         if isinstance(style, Style):
             return style
         if isinstance(style, str | os.PathLike):
@@ -82,13 +83,7 @@ class Style:
     def _analyse(cls, source: Source, model: Model, mask: Source | None) -> Self:
         if not model.card.measures:
             raise UnderpaintError("this model takes no style; `underpaint translate` runs it")
-        pixels = read_picture(source)
-        size = size_of(pixels)
-        factor = min(SIDE / math.sqrt(size[0] * size[1]), 4 * SIDE / max(size), 1)
-        rgb, alpha = split_alpha(resize(pixels, scaled(size, factor)))
-        if alpha is not None and not alpha.any():
-            name = name_of(source, "the style")
-            raise UnderpaintError(f"{name}: wholly transparent, so it has no style")
+        rgb, alpha = read_style(source)
         weight = np.full(rgb.shape[:2], 255, np.uint8) if alpha is None else alpha
         if mask is not None:
             weight = np.minimum(weight, Mask(mask).fit(size_of(rgb)))
@@ -107,6 +102,18 @@ class Style:
             if measures.ndim != 1 or not np.isfinite(measures).all():
                 raise ValueError("its measures are not numbers")
             return cls(measures, facts["meter"], facts["about"])
+
+
+def read_style(source: Source) -> tuple[Pixels, Pixels | None]:
+    """A style picture's RGB and alpha, at the size at which it is analysed."""
+    pixels = read_picture(source)
+    size = size_of(pixels)
+    factor = min(SIDE / math.sqrt(size[0] * size[1]), 4 * SIDE / max(size), 1)
+    rgb, alpha = split_alpha(resize(pixels, scaled(size, factor)))
+    if alpha is not None and not alpha.any():
+        name = name_of(source, "the style")
+        raise UnderpaintError(f"{name}: wholly transparent, so it has no style")
+    return rgb, alpha
 
 
 def names() -> list[str]:

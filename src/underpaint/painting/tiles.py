@@ -1,9 +1,14 @@
 """Cutting a large picture into tiles that overlap, so that memory stays bounded."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import product
+
+import numpy as np
+
+from underpaint.media.arrays import Pixels
+from underpaint.runtime.model import Card
 
 AREA = 2_200_000  # pixels in a tile; a 1080p frame is one
 
@@ -18,6 +23,17 @@ class Tile:
     """The part that is far enough from the cut edges, in the picture."""
     inner: Window
     """The same part, within `seen`."""
+
+
+def tiled(function: Callable[..., Pixels], card: Card, *pictures: Pixels) -> Pixels:
+    """What a model's local function makes of pictures of one size."""
+    parts = list(tiles(pictures[0].shape, card.stride, card.margin))
+    if len(parts) == 1:
+        return function(*pictures)
+    result = np.empty(pictures[0].shape, np.uint8)
+    for tile in parts:
+        result[tile.kept] = function(*(x[tile.seen] for x in pictures))[tile.inner]
+    return result
 
 
 def tiles(shape: tuple[int, ...], stride: int, margin: int) -> Iterator[Tile]:

@@ -24,6 +24,7 @@ def sample(pixels: Pixels) -> Pixels:
         if side > longest:
             count = longest // PATCH
             starts = ((np.arange(count) + 0.5) * side / count - PATCH / 2).astype(int)
+            starts -= starts % 8  # a hidden signal is read by whole cells
             pixels = pixels.take((starts[:, None] + np.arange(PATCH)).ravel(), axis)
     return pixels
 

@@ -11,12 +11,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from underpaint.errors import UnderpaintError
-from underpaint.media.arrays import Pixels
+from underpaint.media.arrays import Pixels, padded, rounded_up
 from underpaint.runtime.engine import Graph
 
 Vector = NDArray[np.float32]
 
-FORMAT = 2
+FORMAT = 3
 CARD = "card.json"
 SHIPPED = Path(__file__).parent.parent / "models"
 
@@ -45,6 +45,14 @@ class Card:
     """How many of the brush's first numbers add local contrast, where they are above 0."""
     mixable: bool = True
     """Whether a weighted mean of codes is a mixed style."""
+    key: str = ""
+    """Names the networks that hide a photo, if it has any."""
+    any_painting: bool = False
+    """Whether they can hide in paintings besides the model's own."""
+    side: int = 0
+    """Above 0, they take only squares of this side."""
+    sturdy: bool = False
+    """Whether they learned to read a carrier after noise or JPEG."""
     format: int = FORMAT
 
     @classmethod
@@ -65,10 +73,11 @@ class Model:
 
     def __init__(self, folder: Path, exact: bool = False, any_size: bool = False) -> None:
         """With `any_size`, a new size costs no compiling, and every picture a little longer."""
-        self.card = Card.read(folder)
-        # Maps come from small differences of large sums, which bf16 would lose.
+        self.folder, self.card = folder, Card.read(folder)
+        # bf16 would lose a hidden signal, and the small differences of large sums that make maps.
+        exact_but_measure = self.card.maps or bool(self.card.key)
         self.graphs = {
-            name: Graph(folder / file, exact or (self.card.maps and name != "measure"), any_size)
+            name: Graph(folder / file, exact or (exact_but_measure and name != "measure"), any_size)
             for name, file in self.card.graphs.items()
         }
 
@@ -78,37 +87,32 @@ class Model:
 
     def measure(self, pixels: Pixels, weight: Pixels) -> Vector:
         """The statistics that stand for a style picture."""
-        (measures,) = self.graphs["measure"](*(self._padded(x, 6) for x in (pixels, weight)))
-        return measures[0]
+        return self.run("measure", self._padded(pixels, 6), self._padded(weight, 6))
 
     def describe(self, measures: Vector) -> Vector:
         """A style's code. Weighted means of codes are mixed styles."""
-        (code,) = self.graphs["describe"](measures[None])
-        return code[0]
+        return self.run("describe", measures)
 
     def survey(self, pixels: Pixels, weight: Pixels, code: Vector) -> tuple[Any, Vector]:
         """The painting or maps, and the brush: the code with the picture's statistics folded in."""
-        inputs = self._padded(pixels), self._padded(weight), code[None]
+        inputs = self._padded(pixels)[None], self._padded(weight)[None], code[None]
         painting, brush = self.graphs["survey"](*inputs)
         return painting[0, : pixels.shape[0], : pixels.shape[1]], brush[0]
 
     def paint(self, pixels: Pixels, brush: Vector) -> Any:
-        (painting,) = self.graphs["paint"](self._padded(pixels), brush[None])
-        return painting[0, : pixels.shape[0], : pixels.shape[1]]
+        return self.run("paint", self._padded(pixels), brush)[: pixels.shape[0], : pixels.shape[1]]
+
+    def run(self, graph: str, *inputs: NDArray[Any]) -> Any:
+        """A graph's one output. Pictures come first, and are whole strides."""
+        return self.graphs[graph](*(x[None] for x in inputs))[0][0]
 
     def prepare(self, size: tuple[int, int]) -> None:
         """Get ready to survey a picture of this width and height."""
-        self.graphs["survey"].prepare((self._whole(size[1]), self._whole(size[0])))
-
-    def _whole(self, side: int, cells: int = 2) -> int:
-        return max(side + -side % self.card.stride, cells * self.card.stride)
+        width, height = (rounded_up(side, self.card.stride, 2 * self.card.stride) for side in size)
+        self.graphs["survey"].prepare((height, width))
 
     def _padded(self, pixels: Pixels, cells: int = 2) -> Pixels:
-        """To whole strides, at least `cells` of them."""
-        pads = [(0, self._whole(side, cells) - side) for side in pixels.shape[:2]]
-        if np.any(pads):
-            pixels = np.pad(pixels, pads + [(0, 0)] * (pixels.ndim - 2), "symmetric")
-        return pixels[None]
+        return padded(pixels, self.card.stride, cells * self.card.stride)
 
 
 def load_model(model: Model | str | os.PathLike[str] | None, mode: str | None = None) -> Model:

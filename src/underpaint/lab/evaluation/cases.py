@@ -16,6 +16,8 @@ from underpaint.media import files, folders, pictures
 from underpaint.media.arrays import Pixels, flatten, size_of, to_array
 from underpaint.media.clips import Frame
 
+CHAIN = 5
+
 
 @dataclass(frozen=True)
 class Protocol:
@@ -38,6 +40,8 @@ class Case:
     content: Path
     style: Path | None
     protocol: Protocol
+    later: Sequence[Path] = ()
+    """The styles that follow its own, for a chain of restyles."""
 
     @property
     def name(self) -> str:
@@ -63,12 +67,18 @@ class Case:
         return frames if self.truth else [self._fitted(frame) for frame in frames]
 
     def read_style(self) -> Pixels | None:
-        return self._fitted(_frames(self.style, 1)[0]) if self.style else None
+        return self._style(self.style) if self.style else None
+
+    def read_styles(self) -> list[Pixels]:
+        return [self._style(path) for path in (self.style, *self.later) if path]
 
     def flow(self, frames: Sequence[Pixels], start: int, interval: int) -> Flow:
         if interval == 1 and start < len(self.truth):
             return Flow.read(*self.truth[start], size_of(frames[0]))
         return Flow.estimate(frames[start], frames[start + interval])
+
+    def _style(self, path: Path) -> Pixels:
+        return self._fitted(_frames(path, 1)[0])
 
     def _fitted(self, pixels: Pixels) -> Pixels:
         if not (side := self.protocol.side):
@@ -82,8 +92,12 @@ def cases(
 ) -> list[Case]:
     """Each content with the next style in turn, or with all of them."""
     given: Sequence[Path | None] = styles if styles else [None]
-    pairs = product(contents, given) if every_pair else zip(contents, cycle(given))
-    found = [Case(content, style, protocol) for content, style in pairs]
+    turns = range(len(given))
+    pairs = product(contents, turns) if every_pair else zip(contents, cycle(turns))
+    found = [
+        Case(content, given[i], protocol, list(islice(cycle(styles), i + 1, i + 1 + CHAIN)))
+        for content, i in pairs
+    ]
     names = [case.name for case in found]
     if len(set(names)) < len(names):
         raise UnderpaintError(f"{max(names, key=names.count)}: two pairs would have this name")

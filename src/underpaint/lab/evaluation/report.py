@@ -5,13 +5,13 @@ import statistics
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from underpaint.errors import UnderpaintError
 from underpaint.lab.evaluation.cases import Case
-from underpaint.lab.evaluation.scoring import Scored, Scorer
-from underpaint.lab.evaluation.subjects import Subject
+from underpaint.lab.evaluation.scoring import Judge, Scored
 from underpaint.media.atomic import atomic
 from underpaint.media.clips import Progress
 from underpaint.media.saving import write_picture
@@ -32,24 +32,30 @@ COLUMNS = {
     "source_1": ("The source's, i=1", 2),
     "source_10": ("The source's, i=10", 2),
     "fps": ("Frames/s ↑", 1),
+    "likeness": ("Likeness ↓", 3),
+}
+COLUMNS |= {
+    f"{task}_{name}": (f"{task.capitalize()} {COLUMNS[name][0]}", COLUMNS[name][1])
+    for task in ("reverse", "serial", "chain")
+    for name in ("l2", "ssim", "lpips")
 }
 
 
 def evaluate(
-    cases: Sequence[Case], subject: Subject, folder: Path, progress: Progress | None = None
+    cases: Sequence[Case], judge: Judge, folder: Path, progress: Progress | None = None
 ) -> Means:
     """Write a table, JSON, contact sheets and heat maps into a new folder. Gives the means."""
     if folder.exists():
         raise UnderpaintError(f"{folder}: exists already; remove it, or name another with -o")
-    scorer, rows = Scorer(), []
+    rows = []
     for case in cases:
-        rows.append(scorer(case, subject))
+        rows.append(judge(case))
         if progress:
             progress(len(rows), len(cases))
     found = {name: [row.scores[name] for row in rows if name in row.scores] for name in COLUMNS}
     means = {name: statistics.fmean(scores) for name, scores in found.items() if scores}
-    if subject.seconds:
-        means["fps"] = 1 / statistics.median(subject.seconds)
+    if judge.seconds:
+        means["fps"] = 1 / statistics.median(judge.seconds)
     each = {row.name: row.scores | ({"flow": row.flow} if row.flow else {}) for row in rows}
     facts = {"protocol": asdict(cases[0].protocol), "means": means, "cases": each}
     with atomic(folder) as draft:
@@ -79,6 +85,12 @@ def table(
     ]
     lines += [[label.replace("|", r"\|"), *(cell(label, n) for n in columns)] for label in rows]
     return "".join(f"| {' | '.join(line)} |\n" for line in lines)
+
+
+def beside(rows: Mapping[str, Means], columns: Sequence[str], paper: Mapping[str, Any]) -> str:
+    """A table whose `paper` gives each row's figures in the order of the first columns."""
+    figures = {label: dict(zip(columns, row, strict=False)) for label, row in paper.items()}
+    return table(rows, columns, figures)
 
 
 def _write_sheets(rows: Sequence[Scored], stem: Path) -> None:

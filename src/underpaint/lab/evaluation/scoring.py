@@ -1,6 +1,8 @@
 """Scoring one case."""
 
 import functools
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -27,23 +29,36 @@ class Scored:
     """For a clip: whether its flow at interval 1 was true or estimated."""
 
 
-class Scorer:
+class Judge(ABC):
+    seconds: Sequence[float] = ()
+    """What each timed frame took."""
+
     def __init__(self) -> None:
         self.lpips, self.sifid = metrics.Lpips(), metrics.Sifid()
 
-    def __call__(self, case: Case, subject: Subject) -> Scored:
+    @abstractmethod
+    def __call__(self, case: Case) -> Scored: ...
+
+    def distances(self, a: Pixels, b: Pixels) -> dict[str, float]:
+        return {"lpips": self.lpips(a, b), "ssim": metrics.ssim(a, b), "l2": metrics.l2(a, b)}
+
+
+class Scorer(Judge):
+    """The CCPL paper's measures."""
+
+    def __init__(self, subject: Subject) -> None:
+        super().__init__()
+        self.subject, self.seconds = subject, subject.seconds
+
+    def __call__(self, case: Case) -> Scored:
         frames = case.read(case.content)
-        results = functools.cache(subject(case, frames))
+        results = functools.cache(self.subject(case, frames))
         if len(frames) > 1:
             return self._clip(case, frames, results)
         (content,), style, result = frames, case.read_style(), results(0)
         scores = {} if style is None else {"sifid": self.sifid(result, style)}
-        scores |= {
-            "lpips": self.lpips(result, content),
-            "ssim": metrics.ssim(result, content),
-            "l2": metrics.l2(result, content),
-        }
-        return Scored(case.name, scores, _thumbnails(content, style, result))
+        scores |= self.distances(result, content)
+        return Scored(case.name, scores, thumbnails(content, style, result))
 
     def _clip(self, case: Case, frames: list[Pixels], results: Results) -> Scored:
         # Enough for a frame's features to last until the longest interval has passed.
@@ -63,7 +78,7 @@ class Scorer:
         return Scored(
             case.name,
             {name: float(np.mean(scores)) for name, scores in found.items()},
-            _thumbnails(frames[0], results(0), *heat),
+            thumbnails(frames[0], results(0), *heat),
             "true" if case.truth else "estimated",
         )
 
@@ -76,7 +91,7 @@ def heat_map(a: Pixels, b: Pixels) -> Pixels:
     return colormaps["hot"](difference / HOTTEST, bytes=True)[..., :3]
 
 
-def _thumbnails(*pictures: Pixels | None) -> list[Pixels]:
+def thumbnails(*pictures: Pixels | None) -> list[Pixels]:
     return [
         np.asarray(ImageOps.pad(Image.fromarray(p), THUMBNAIL)) for p in pictures if p is not None
     ]

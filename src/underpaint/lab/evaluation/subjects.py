@@ -4,6 +4,7 @@ import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import Any
 
 from underpaint.errors import UnderpaintError
 from underpaint.lab.evaluation.cases import Case
@@ -26,8 +27,8 @@ class Subject(ABC):
 class Painting(Subject):
     """Paints each frame by itself as the papers do or, if `steady`, as `stylize` does."""
 
-    def __init__(self, model: Model, steady: bool = False) -> None:
-        self.model, self.steady = model, steady
+    def __init__(self, model: Model, steady: bool = False, **options: Any) -> None:
+        self.model, self.steady, self.options = model, steady, options
         self._times: list[float] = []
         self._sizes: set[tuple[int, int]] = set()
         self.seconds = self._times
@@ -35,7 +36,7 @@ class Painting(Subject):
     def __call__(self, case: Case, frames: Sequence[Pixels]) -> Results:
         # For a model without a style, the case's is only what SIFID compares with.
         style = case.read_style() if self.model.card.measures else None
-        stylizer = Stylizer(style, model=self.model)
+        stylizer = Stylizer(style, model=self.model, **self.options)
         if self.steady and len(frames) > 1:
             stream = stylizer.stream(frames)
             return [self._timed(frame, lambda _: next(stream)) for frame in frames].__getitem__

@@ -43,3 +43,11 @@ def halo_loss(generated: Tensor, content: Tensor) -> Tensor:
         calm = (-theirs.diff(dim=axis).abs().mean(1, keepdim=True) / 0.03).exp()
         total = total + (calm * ours.diff(dim=axis).abs()).mean()
     return total
+
+
+def grain_loss(carrier: Tensor, cover: Tensor) -> Tensor:
+    """The squared change, weighed by how smooth the cover is there: texture masks a signal."""
+    light = cover.detach().mean(1, keepdim=True)
+    rough = (avg_pool2d(light.square(), 8) - avg_pool2d(light, 8).square()).clamp_min(0).sqrt()
+    change = (carrier - cover).square().mean(1, keepdim=True)
+    return (avg_pool2d(change, 8) / (1 + rough / 0.02)).mean()

@@ -5,6 +5,7 @@ Pixels are RGB in [0, 1] as (N, 3, H, W). Both resample through a blur, against 
 
 from collections.abc import Callable, Iterator
 from itertools import islice, pairwise
+from typing import Any
 
 import torch
 from torch import Tensor, nn
@@ -75,6 +76,11 @@ class Generator(nn.Module):
             return x
 
         return self(pixels, norm)[0]
+
+    def facts(self) -> dict[str, Any]:
+        """For the card of a model that takes no style."""
+        margin = 8 * len(self.first) + 24
+        return {"meter": "", "measures": 0, "stride": self.STRIDE, "margin": margin}
 
     def _stages(self, pixels: Tensor, norm: Norm) -> Iterator[Tensor]:
         yield (x := pixels * 2 - 1)

@@ -1,5 +1,6 @@
 """VGG features by layer name, and the measures that stand for a style."""
 
+import copy
 from collections.abc import Iterable, Sequence
 from itertools import chain
 from typing import Literal
@@ -69,6 +70,13 @@ class VGG(nn.Module):
             if (before := units.get(name)) is not None:
                 conv.weight.div_(before[:, None, None, None])
                 conv.bias.div_(before)
+
+    def up_to(self, layer: str) -> "VGG":
+        """The part that ends at that layer, with the very same weights."""
+        part = copy.copy(self)
+        convs = {name: conv for name, conv in self.convs.items() if name <= layer}
+        part._modules = {"convs": nn.ModuleDict(convs)}
+        return part
 
     def forward(self, pixels: Tensor, last: str | None = None) -> Features:
         """With `last`, it stops at that layer."""

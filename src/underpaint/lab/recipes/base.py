@@ -9,6 +9,7 @@ from typing import Any, ClassVar, Self
 
 import torch
 from torch import Tensor, nn
+from torch.func import functional_call
 
 from underpaint.errors import UnderpaintError
 
@@ -66,15 +67,22 @@ class Objective(nn.Module, ABC):
     def optimisers(self) -> list[torch.optim.Optimizer]: ...
 
 
+def frozen(module: nn.Module, x: Tensor) -> Tensor:
+    """The module's output, with a gradient that reaches `x` alone."""
+    return functional_call(module, {name: p.detach() for name, p in module.named_parameters()}, x)
+
+
 @dataclass(frozen=True)
 class Call:
     """A graph to export: a function of tensors, and an example of its inputs by name.
 
-    Inputs of type uint8 are pictures, (1, H, W) or (1, H, W, 3), and may have any size.
+    Inputs of type uint8 are pictures, (1, H, W) or (1, H, W, 3), and may have any size
+    unless the call is `fixed`.
     """
 
     function: Callable[..., Tensor | tuple[Tensor, ...]]
     example: dict[str, Tensor]
+    fixed: bool = False
 
 
 class Recipe(nn.Module, ABC):
@@ -91,6 +99,11 @@ class Recipe(nn.Module, ABC):
     @abstractmethod
     def objectives(self) -> Sequence[Objective]:
         """Each takes one optimiser step on every batch, in this order."""
+
+    @property
+    def needs_start(self) -> bool:
+        """Whether it builds on a network that it does not train."""
+        return False
 
     @property
     @abstractmethod

@@ -2,20 +2,20 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import torch
 from torch import Tensor, nn
-from torch.func import functional_call
 
 from underpaint.errors import UnderpaintError
 from underpaint.lab.data import Pictures, to_tensor
 from underpaint.lab.losses.ccpl import CCPL
 from underpaint.lab.losses.patch_nce import PatchNCE
 from underpaint.lab.nets.cut import Discriminator, Generator
-from underpaint.lab.recipes.base import Batch, Call, Objective, Recipe, Settings
+from underpaint.lab.recipes.base import Batch, Call, Objective, Recipe, Settings, frozen
 from underpaint.lab.recipes.graphs import content_calls
 
 
@@ -89,11 +89,6 @@ class Judging(_Player):
         super().__init__(settings)
         self.network, self.translations = Discriminator(settings.width), translations
 
-    def frozen(self, pixels: Tensor) -> Tensor:
-        """Scores whose gradient reaches the pixels alone."""
-        weights = {name: p.detach() for name, p in self.network.named_parameters()}
-        return functional_call(self.network, weights, pixels)
-
     def forward(self, batch: Batch) -> dict[str, Tensor]:
         fake, real = self.network(torch.cat([self.translations(), batch["target"]])).chunk(2)
         return {"discriminator": (fake.square().mean() + (real - 1).square().mean()) / 2}
@@ -108,7 +103,7 @@ class CutRecipe(Recipe):
         super().__init__()
         self.settings = settings
         self.judging: Judging = Judging(settings, lambda: self.translating.latest)
-        self.translating: Translating = Translating(settings, self.judging.frozen)
+        self.translating: Translating = Translating(settings, partial(frozen, self.judging.network))
 
     @property
     def parts(self) -> dict[str, nn.Module]:
@@ -146,5 +141,4 @@ class CutRecipe(Recipe):
         return content_calls(network.survey, network.paint, torch.zeros(1, 1))
 
     def facts(self) -> dict[str, Any]:
-        margin = 8 * self.settings.blocks + 24
-        return {"meter": "", "measures": 0, "stride": Generator.STRIDE, "margin": margin}
+        return self.translating.network.facts()

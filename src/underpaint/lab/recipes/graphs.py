@@ -5,6 +5,7 @@ from collections.abc import Callable
 import torch
 from torch import Tensor
 
+from underpaint.lab.nets.hiding.base import Reversing
 from underpaint.lab.recipes.base import Call
 
 Survey = Callable[[Tensor, Tensor, Tensor], tuple[Tensor, Tensor]]  # pixels, code, mask
@@ -20,10 +21,10 @@ def to_bytes(painting: Tensor) -> Tensor:
     return (rows * 255).clamp(0, 255).round().byte().unflatten(2, (-1, 3))
 
 
-def _example() -> dict[str, Tensor]:
+def _example(height: int = 80, width: int = 96) -> dict[str, Tensor]:
     return {
-        "pixels": torch.randint(256, (1, 80, 96, 3), dtype=torch.uint8),
-        "weight": torch.randint(256, (1, 80, 96), dtype=torch.uint8),
+        "pixels": torch.randint(256, (1, height, width, 3), dtype=torch.uint8),
+        "weight": torch.randint(256, (1, height, width), dtype=torch.uint8),
     }
 
 
@@ -60,3 +61,36 @@ def content_calls(
         "survey": Call(surveying, given),
         "paint": Call(painting, {"pixels": given["pixels"], "brush": surveying(**given)[1]}),
     }
+
+
+def hiding_calls(
+    network: Reversing, encode: Callable[[Tensor], Tensor], code: Tensor, side: int
+) -> dict[str, Call]:
+    """`hide`, `decrypt`, `restore` and `restyle`: for squares of `side`, or any size if 0."""
+
+    def hide(pixels: Tensor, painting: Tensor, brush: Tensor) -> Tensor:
+        return to_bytes(network.hide(encode(floats(pixels)), floats(painting), brush))
+
+    def decrypt(pixels: Tensor, weight: Tensor) -> Tensor:
+        carrier = floats(pixels)
+        return network.decrypt(carrier, network.invert(carrier), weight[:, None] / 255)
+
+    def recover(pixels: Tensor, found: Tensor) -> Tensor:
+        return network.recover(network.invert(floats(pixels)), found)
+
+    def restore(pixels: Tensor, found: Tensor) -> Tensor:
+        return to_bytes(network.restorer(recover(pixels, found)))
+
+    def restyle(pixels: Tensor, found: Tensor, code: Tensor) -> Tensor:
+        painting, brush = network.repaint(feature := recover(pixels, found), found, code)
+        return to_bytes(network.hide(feature, painting.clamp(0, 1), brush))
+
+    given = _example(side, side) if side else _example()
+    pixels, found = {"pixels": given["pixels"]}, decrypt(**given)
+    examples: dict[Callable[..., Tensor], dict[str, Tensor]] = {
+        hide: pixels | {"painting": given["pixels"].flip(1), "brush": code.repeat(1, 2)},
+        decrypt: given,
+        restore: pixels | {"found": found},
+        restyle: pixels | {"found": found, "code": code},
+    }
+    return {f.__name__: Call(f, example, fixed=bool(side)) for f, example in examples.items()}

@@ -169,6 +169,13 @@ class PairRecipe(Recipe):
     def _pair(self, number: int, rng: np.random.Generator) -> Batch:
         return self._styles.draw(number, rng) | self._contents.draw(number, rng)
 
+    def _prepare_units(self, count: int) -> None:
+        objective = self.objective
+        if self.settings.pretrained:
+            objective.vgg.load_imagenet()
+        units = self._activations(count)
+        objective.units.copy_(torch.cat([units[name] for name in objective.layers]))
+
     def _activations(self, count: int) -> Features:
         """The mean of each of VGG's channels on photos, floored so that none is nearly 0."""
         vgg = self.objective.vgg

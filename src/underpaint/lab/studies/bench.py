@@ -8,6 +8,7 @@ from pathlib import Path
 from underpaint.errors import UnderpaintError
 from underpaint.lab.evaluation.cases import Case
 from underpaint.lab.evaluation.report import SCORES, Means, evaluate
+from underpaint.lab.evaluation.scoring import Judge, Scorer
 from underpaint.lab.evaluation.subjects import Painting
 from underpaint.lab.export import export
 from underpaint.lab.loop import Machine, Run
@@ -15,6 +16,8 @@ from underpaint.lab.presets import build
 from underpaint.lab.recipes.base import Settings
 from underpaint.media.atomic import atomic
 from underpaint.runtime.model import Model
+
+ART = ("photos", "paintings")
 
 
 @dataclass(frozen=True)
@@ -24,16 +27,22 @@ class Bench:
     published: bool = False
     """The paper's schedules in place of the reduced ones."""
     say: Callable[[str], None] = lambda line: None
+    models: Path | None = None
+    """Finished two-stage and end-to-end models, to score in place of new ones."""
 
-    def find(self, *names: str) -> list[Path]:
-        """Folders of the data."""
+    def find(self, *names: str | Path) -> list[Path]:
+        """In the data."""
         for name in names:
-            if not (self.data / name).is_dir():
+            if not (self.data / name).exists():
                 raise UnderpaintError(f"{self.data / name}: this study needs that folder")
         return [self.data / name for name in names]
 
     def train(
-        self, name: str, settings: Settings, folders: Sequence[str], start: Path | None = None
+        self,
+        name: str,
+        settings: Settings,
+        folders: Sequence[str | Path],
+        start: Path | None = None,
     ) -> Path:
         """The finished run."""
         recipe = build(settings)
@@ -44,14 +53,19 @@ class Bench:
             run.train()
         return run.folder
 
-    def score(self, run: Path, cases: Sequence[Case], graphs: Path | None = None) -> Means:
+    def model(self, run: Path, graphs: Path | None = None) -> Model:
         """Arms of one network may share a folder of `graphs`."""
-        model, report = run / "model", run / "report"
-        if not model.exists():
-            export(run, model, graphs)
+        if not (run / "model").exists():
+            export(run, run / "model", graphs)
+        return Model(run / "model")
+
+    def score(self, run: Path, cases: Sequence[Case], graphs: Path | None = None) -> Means:
+        return self.means(run / "report", cases, lambda: Scorer(Painting(self.model(run, graphs))))
+
+    def means(self, report: Path, cases: Sequence[Case], judge: Callable[[], Judge]) -> Means:
         if not report.exists():
-            self.say(f"{run.name}: scoring")
-            evaluate(cases, Painting(Model(model)), report)
+            self.say(f"{report}: scoring")
+            evaluate(cases, judge(), report)
         return json.loads((report / SCORES).read_bytes())["means"]
 
     def keep(self, name: str, text: str) -> str:

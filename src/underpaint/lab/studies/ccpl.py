@@ -12,12 +12,12 @@ from PIL import Image
 
 from underpaint.bench.timing import scene, seconds
 from underpaint.lab.evaluation.cases import Case, Protocol, cases, media_in
-from underpaint.lab.evaluation.report import Means, table
+from underpaint.lab.evaluation.report import Means, beside, table
 from underpaint.lab.export import write_model
 from underpaint.lab.presets import build, compact, paper
 from underpaint.lab.recipes.compact.settings import CompactSettings
 from underpaint.lab.recipes.cut import CutWeights
-from underpaint.lab.studies.bench import Bench
+from underpaint.lab.studies.bench import ART, Bench
 from underpaint.lab.studies.plots import plot_ablations
 from underpaint.media.arrays import flatten, resize
 from underpaint.media.pictures import read_picture
@@ -25,7 +25,6 @@ from underpaint.runtime.model import SHIPPED
 from underpaint.stylizer import Stylizer
 
 NAMES = {"sct": "SCTNet", "adain": "AdaIN", "sanet": "SANet", "linear": "Linear"}
-ART = ("photos", "paintings")
 STEADINESS = ("sifid", "lpips_1", "lpips_10", "temporal_1", "temporal_10")
 TABLE_1 = {
     "SCTNet": (2.29, 0.187, 0.446, 4.82, 12.22),
@@ -53,7 +52,7 @@ def table_1(bench: Bench) -> str:
     found, rows = _art_cases(bench), dict[str, Means]()
     for method in NAMES:
         rows |= _pair(bench, method, found, method=method)
-    return bench.keep("table-1.md", _beside(rows, (*STEADINESS, "ssim"), TABLE_1))
+    return bench.keep("table-1.md", beside(rows, (*STEADINESS, "ssim"), TABLE_1))
 
 
 def table_2(bench: Bench) -> str:
@@ -62,7 +61,7 @@ def table_2(bench: Bench) -> str:
     photos, references = (sorted(pairs.glob(f"*_{kind}.*")) for kind in ("content", "reference"))
     found = cases(media_in(photos), media_in(references), Protocol())
     rows = _pair(bench, "photo", found, mode="photo")
-    return bench.keep("table-2.md", _beside(rows, ("sifid", "lpips", "ssim"), TABLE_2))
+    return bench.keep("table-2.md", beside(rows, ("sifid", "lpips", "ssim"), TABLE_2))
 
 
 def table_3(bench: Bench) -> str:
@@ -73,7 +72,7 @@ def table_3(bench: Bench) -> str:
             recipe, models[name] = build(replace(paper.sctnet(), method=method)), Path(folder, name)
             write_model(recipe, [], Path(folder, name))
         rows = {name: _speeds(model) for name, model in (models | {"Underpaint": None}).items()}
-    return bench.keep("table-3.md", _beside(rows, list(rows["Underpaint"]), TABLE_3))
+    return bench.keep("table-3.md", beside(rows, list(rows["Underpaint"]), TABLE_3))
 
 
 def figure_8(bench: Bench) -> str:
@@ -136,11 +135,6 @@ def _art_cases(bench: Bench) -> list[Case]:
     styles = media_in([paintings])
     moving = cases(media_in([clips], clips=True), styles[::3], protocol)
     return cases(media_in([photos]), styles, protocol) + moving
-
-
-def _beside(rows: dict[str, Means], columns: Any, theirs: dict[str, Any]) -> str:
-    figures = {label: dict(zip(columns, row, strict=False)) for label, row in theirs.items()}
-    return table(rows, columns, figures)
 
 
 def _speeds(model: Path | None) -> Means:

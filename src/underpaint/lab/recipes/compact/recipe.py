@@ -25,10 +25,7 @@ class SmallRecipe(PairRecipe):
 
     def prepare(self) -> None:
         objective, count = self.objective, min(self.settings.style_pool, 192)
-        if self.settings.pretrained:
-            objective.vgg.load_imagenet()
-        units = self._activations(count)
-        objective.units.copy_(torch.cat([units[name] for name in objective.layers]))
+        self._prepare_units(count)
         objective.network.calibrate(
             torch.cat([self._styles.item(i)["measures"] for i in range(count)])
         )

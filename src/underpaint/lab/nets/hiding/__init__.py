@@ -1,0 +1,1 @@
+"""The networks of Self-Contained Stylization via Steganography (Chen et al., 2020)."""

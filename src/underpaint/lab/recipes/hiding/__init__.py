@@ -1,0 +1,1 @@
+"""Training the steganography paper's two models."""

@@ -1,0 +1,32 @@
+"""Choosing a slower way to paint than the network alone. Those live in the train extra."""
+
+from collections.abc import Sequence
+from typing import Any, Literal, get_args
+
+from underpaint.errors import UnderpaintError
+from underpaint.extra import require_extra
+from underpaint.painting.painter import Repaint
+from underpaint.painting.styles import Style, read_style
+from underpaint.runtime.model import Model
+
+Method = Literal["fast", "best", "gatys", "wct"]
+METHODS = get_args(Method)
+DEFAULT_STEPS = 100
+
+
+def repainter(
+    method: Method, steps: int, model: Model, styles: Sequence[Any], parts: Sequence[Any]
+) -> Repaint | None:
+    """`parts` mask the styles."""
+    if method not in METHODS or not isinstance(steps, int) or steps < 1:
+        raise UnderpaintError(f"method is one of {', '.join(METHODS)}, and steps at least 1")
+    if method == "fast":
+        return None
+    if model.card.maps:
+        raise UnderpaintError(f"the {method} method is for the art mode")
+    if len(styles) != 1 or parts or Style.saved(styles[0]):
+        raise UnderpaintError(f"the {method} method needs one whole picture as the style")
+    require_extra()
+    from underpaint.lab import slow
+
+    return slow.repainter(method, read_style(styles[0])[0], model, steps)
