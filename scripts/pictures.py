@@ -1,4 +1,4 @@
-"""Draw the pictures in docs/pictures from the examples, with the shipped model."""
+"""Draw the pictures in docs/pictures from the examples, with the shipped models. Needs torch."""
 
 from pathlib import Path
 
@@ -54,6 +54,15 @@ def main() -> None:
     art = Stylizer(NIGHT, reversible=True)(ASTRONAUT)
     again = Stylizer(COFFEE).restyle(art)
     sheet("reversible", {"--reversible": art, "restore": restore(art), "restyle": again}, square)
+    for name in ("two-stage", "end-to-end"):
+        model = ROOT / "models" / name
+        art = Stylizer(NIGHT, model=model, reversible=True)(ASTRONAUT)
+        again = Stylizer(COFFEE, model=model).restyle(art)
+        sheet(name, {name: art, "restore": restore(art, model=model), "restyle": again}, square)
+    ways = {"fast": None, "best": None, "gatys": None, "wct": ROOT / "models" / "two-stage"}
+    small = ImageOps.fit(ROCKET, (400, 320))
+    slow = {way: Stylizer(NIGHT, method=way, model=model)(small) for way, model in ways.items()}
+    sheet("methods", slow, small.size)
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Choosing a slower way to paint than the network alone. Those live in the train extra."""
+"""Choosing the ways to paint that live in the train extra: slow methods, and torch's devices."""
 
 from collections.abc import Sequence
 from typing import Any, Literal, get_args
@@ -30,3 +30,13 @@ def repainter(
     from underpaint.lab import slow
 
     return slow.repainter(method, read_style(styles[0])[0], model, steps)
+
+
+def on_device(model: Model, device: str) -> Model:
+    """The model itself for "cpu"; else the same in torch, for which "cpu:0" is the processor."""
+    if device == "cpu":
+        return model
+    require_extra()
+    from underpaint.lab.device import TorchModel
+
+    return TorchModel(model.folder, device)

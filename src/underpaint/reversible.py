@@ -46,7 +46,10 @@ class Hidden:
 
 
 def inspect(source: Source) -> Hidden | None:
-    """None if nothing is hidden; `DamagedError` if something was. Needs no passphrase."""
+    """None if nothing is hidden; `DamagedError` if something was. Needs no passphrase.
+
+    For a trained model's carrier, an `UnderpaintError` says so.
+    """
     try:
         payload = carrier.extract(read_stored(source), name_of(source))
     except NothingHiddenError:

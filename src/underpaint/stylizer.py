@@ -23,7 +23,7 @@ from underpaint.media.latest import latest
 from underpaint.media.pictures import Source, name_of, read_picture
 from underpaint.media.saving import Picture, write_picture
 from underpaint.media.stored import read_stored
-from underpaint.methods import DEFAULT_STEPS, Method, repainter
+from underpaint.methods import DEFAULT_STEPS, Method, on_device, repainter
 from underpaint.outputs import Inputs, Job, Location, label_for, plan_one
 from underpaint.painting import lut, mixing
 from underpaint.painting.lut import Lut
@@ -59,6 +59,7 @@ class Stylizer:
             two-stage or end-to-end `model` hides by itself.
         method: "best", "gatys" or "wct" paint slowly, and need the train extra.
         steps: How long "best" and "gatys" optimise.
+        device: "cuda", "cuda:1" or "mps" runs the network there, and needs the train extra.
         **options: `mode`, `strength`, `keep_colors`, `stroke` and `size`, as on the command line.
     """
 
@@ -75,13 +76,14 @@ class Stylizer:
         hider: Model | Location | None = None,
         method: Method = "fast",
         steps: int = DEFAULT_STEPS,
+        device: str = "cpu",
         **options: Any,
     ) -> None:
         if passphrase == "":
             raise UnderpaintError("the passphrase is empty")
         self._reversible, self._passphrase = reversible, passphrase
         styles, masks, settings = _as_list(style), _as_list(mask), Options(**options)
-        parts, network = _as_list(style_mask), load_model(model, settings.mode)
+        parts, network = _as_list(style_mask), on_device(load_model(model, settings.mode), device)
         codes = mixing.codes(network, styles, parts, weights, len(masks))
         repaint = repainter(method, steps, network, styles, parts)
         self._painter = Painter(network, codes, [Mask(one) for one in masks], settings, repaint)

@@ -17,6 +17,7 @@ def register(commands: Commands) -> None:
     depth = parser.add_mutually_exclusive_group()
     depth.add_argument("--quick", action="store_true", help="leave out the whole commands")
     depth.add_argument("--large", action="store_true", help="add 100 MP and a long video")
+    depth.add_argument("--features", action="store_true", help="each feature, by API and command")
     depth.add_argument("--studio", action="store_true", help="only the page (needs the dev extra)")
     parser.set_defaults(run=run)
 
@@ -30,6 +31,10 @@ def run(arguments: argparse.Namespace) -> None:
         from underpaint.bench.studio import studio
 
         return _print(studio)
+    if arguments.features:
+        from underpaint.bench.features import features
+
+        return _print(features)
     baseline = None
     if has_extra():
         from underpaint.lab.baseline import baseline as make_baseline

@@ -86,7 +86,7 @@ def stylizer_from(arguments: argparse.Namespace, first: Path, **others: Any) -> 
     options = {option.name: getattr(arguments, option.name) for option in fields(Options)}
     settings = Options(**options)
     model = load_model(arguments.model, settings.mode)
-    given = chosen(arguments, "weights", "mask", "style_mask", "hider", "method", "steps")
+    given = chosen(arguments, "weights", "mask", "style_mask", "hider", "method", "steps", "device")
     with ThreadPoolExecutor(1) as pool:
         # Any fault in that input is reported when its turn comes.
         pool.submit(lambda: prepare(model, settings, upright_size(first)))

@@ -52,6 +52,7 @@ def register(commands: Commands) -> None:
         )
         add_passphrase(parser)
         add_hider(parser)
+        parser.add_argument("--device", help="cuda, cuda:1 or mps, with the train extra")
         parser.set_defaults(run=run)
 
 

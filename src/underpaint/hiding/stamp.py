@@ -3,6 +3,7 @@
 A mark that survives JPEG names the model, and a checksum in a few low bits shows any change.
 """
 
+import functools
 import zlib
 
 import numpy as np
@@ -16,6 +17,7 @@ COMMON = 160  # bits of the mark that all models share
 OWN = layout.MIN_BLOCKS - COMMON
 
 
+@functools.cache
 def _mark(key: str) -> NDArray[np.uint8]:
     data = stream(b"underpaint stamp", COMMON // 8) + stream(key.encode(), OWN // 8)
     return np.unpackbits(np.frombuffer(data, np.uint8))

@@ -136,7 +136,8 @@ class Run:
         with self._inference():
             batch = self.recipe.batch(samples[fabric.global_rank :: fabric.world_size])
         for optimiser, peak in zip(self.optimisers, self.peaks, strict=True):
-            optimiser.param_groups[0]["lr"] = peak * settings.rate(self.step)
+            group = optimiser.param_groups[0]
+            group["lr"] = peak if group.get("constant") else peak * settings.rate(self.step)
         losses: dict[str, float] = {}
         for objective, optimisers in zip(self.objectives, self.groups, strict=True):
             losses |= self._descend(objective, optimisers, batch)

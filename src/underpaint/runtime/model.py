@@ -55,6 +55,11 @@ class Card:
     """Whether they learned to read a carrier after noise or JPEG."""
     format: int = FORMAT
 
+    @property
+    def is_delicate(self) -> bool:
+        """16 bits would lose a hidden signal, or the small differences that maps come from."""
+        return self.maps or bool(self.key)
+
     @classmethod
     def read(cls, folder: Path) -> "Card":
         try:
@@ -74,10 +79,10 @@ class Model:
     def __init__(self, folder: Path, exact: bool = False, any_size: bool = False) -> None:
         """With `any_size`, a new size costs no compiling, and every picture a little longer."""
         self.folder, self.card = folder, Card.read(folder)
-        # bf16 would lose a hidden signal, and the small differences of large sums that make maps.
-        exact_but_measure = self.card.maps or bool(self.card.key)
         self.graphs = {
-            name: Graph(folder / file, exact or (exact_but_measure and name != "measure"), any_size)
+            name: Graph(
+                folder / file, exact or (self.card.is_delicate and name != "measure"), any_size
+            )
             for name, file in self.card.graphs.items()
         }
 
@@ -95,16 +100,19 @@ class Model:
 
     def survey(self, pixels: Pixels, weight: Pixels, code: Vector) -> tuple[Any, Vector]:
         """The painting or maps, and the brush: the code with the picture's statistics folded in."""
-        inputs = self._padded(pixels)[None], self._padded(weight)[None], code[None]
-        painting, brush = self.graphs["survey"](*inputs)
-        return painting[0, : pixels.shape[0], : pixels.shape[1]], brush[0]
+        painting, brush = self.outputs("survey", self._padded(pixels), self._padded(weight), code)
+        return painting[: pixels.shape[0], : pixels.shape[1]], brush
 
     def paint(self, pixels: Pixels, brush: Vector) -> Any:
         return self.run("paint", self._padded(pixels), brush)[: pixels.shape[0], : pixels.shape[1]]
 
     def run(self, graph: str, *inputs: NDArray[Any]) -> Any:
-        """A graph's one output. Pictures come first, and are whole strides."""
-        return self.graphs[graph](*(x[None] for x in inputs))[0][0]
+        """A graph's one output."""
+        return self.outputs(graph, *inputs)[0]
+
+    def outputs(self, graph: str, *inputs: NDArray[Any]) -> tuple[NDArray[Any], ...]:
+        """Pictures come first, and are whole strides. Nothing has a batch axis."""
+        return tuple(x[0] for x in self.graphs[graph](*(x[None] for x in inputs)))
 
     def prepare(self, size: tuple[int, int]) -> None:
         """Get ready to survey a picture of this width and height."""

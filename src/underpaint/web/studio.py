@@ -21,7 +21,7 @@ from starlette.responses import FileResponse, JSONResponse, Response
 from starlette.routing import Mount, Route, WebSocketRoute
 from starlette.staticfiles import StaticFiles
 
-from underpaint import DamagedError, Model, Style, Stylizer, UnderpaintError, inspect, style_names
+from underpaint import Model, Style, Stylizer, UnderpaintError, inspect, style_names
 from underpaint.web.camera import Cameras
 from underpaint.web.guard import UPLOADS, Guard
 from underpaint.web.jobs import Jobs
@@ -132,7 +132,7 @@ class Studio:
         small, hidden = self.shelf.preview(item), None
         try:
             hidden = None if small.moves else inspect(item.path)
-        except DamagedError as error:
+        except UnderpaintError as error:  # damaged, or hidden by a trained model
             item.notes.append(self.shelf.plain(error))
         facts = {"id": item.id, "size": small.size, "moves": small.moves, "notes": item.notes}
         return facts | {"hidden": hidden and asdict(hidden)}

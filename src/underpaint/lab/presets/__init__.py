@@ -52,9 +52,10 @@ def from_stage(stage: dict[str, Any]) -> Settings:
 
 def rebuild(model: Path) -> Recipe:
     """A model folder's networks in torch."""
-    with blame(model, "does not say how it was built", IndexError, KeyError):
+    with blame(model, "was not trained here, so only its graphs can run", IndexError, KeyError):
         stage = Card.read(model).training[-1]
-    recipe = build(from_stage({key: x for key, x in stage.items() if key != "steps_done"}))
+        settings = from_stage({key: x for key, x in stage.items() if key != "steps_done"})
+    recipe = build(settings)
     for name, weights in read_parts(model, recipe.parts).items():
         recipe.parts[name].load_state_dict(weights)
     return recipe.eval()

@@ -48,18 +48,16 @@ def compact_adain() -> PaperSettings:
 
 def compact_two_stage() -> TwoStageSettings:
     """models/two-stage, from `compact-adain`."""
-    weights = TwoStageWeights(image=500, grain=4000, reverse=15, serial=40)
+    weights = TwoStageWeights(image=1500, grain=25_000, reverse=15, serial=40)
     schedule = _as(compact_adain(), steps=9000, seed=2, muon_rate=0.008, adam_rate=1e-3)
     return TwoStageSettings(**schedule, local=True, channel=SAVED, weights=weights)
 
 
 def compact_end_to_end() -> EndToEndSettings:
     """models/end-to-end, from `compact-adain`."""
-    weights = EndToEndWeights(
-        content=2, style=4, decrypt=5, inv=10, destyle=3, plain=200, range=200
-    )
-    weights = replace(weights, grain=40_000, reverse=80, serial=300)
-    schedule = _as(compact_adain(), steps=8000, seed=3, muon_rate=0.006, adam_rate=1e-3)
+    weights = EndToEndWeights(style=5, decrypt=5, inv=5, destyle=2, plain=300, range=200)
+    weights = replace(weights, grain=130_000, reverse=60, serial=100)
+    schedule = _as(compact_adain(), steps=6500, seed=3, muon_rate=0.006, adam_rate=1e-3)
     return EndToEndSettings(**schedule, local=True, channel=SAVED, weights=weights)
 
 

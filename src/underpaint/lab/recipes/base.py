@@ -64,7 +64,8 @@ class Objective(nn.Module, ABC):
     """A module whose `forward(batch)` returns named losses, already weighted."""
 
     @abstractmethod
-    def optimisers(self) -> list[torch.optim.Optimizer]: ...
+    def optimisers(self) -> list[torch.optim.Optimizer]:
+        """Each has one group, whose rate follows the schedule unless it says `constant`."""
 
 
 def frozen(module: nn.Module, x: Tensor) -> Tensor:

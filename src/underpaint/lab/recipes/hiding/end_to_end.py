@@ -61,12 +61,13 @@ class EndToEndObjective(HidingObjective):
         super().__init__(settings, network)
 
     def optimisers(self) -> list[torch.optim.Optimizer]:
-        """As published, an inverter that starts as VGG learns by SGD."""
+        """As published, an inverter that starts as VGG learns by SGD, at a constant rate."""
         inverter = self.network.inverter
         slow = {p: None for p in inverter.parameters() if p.requires_grad}
         if not slow or not isinstance(inverter, VGG):
             return super().optimisers()
-        sgd = torch.optim.SGD(slow, self.settings.adam_rate, momentum=0.9, weight_decay=1e-4)
+        group = {"params": list(slow), "constant": True}
+        sgd = torch.optim.SGD([group], self.settings.adam_rate, momentum=0.9, weight_decay=1e-4)
         return [*self._optimisers(p for p in self.parameters() if p not in slow), sgd]
 
     def analyse_style(self, pixels: Tensor) -> Batch:
