@@ -16,7 +16,7 @@ LEAST = 20  # dB
 
 @pytest.fixture(scope="module")
 def models():
-    return {name: Model(MODELS / name, any_size=True) for name in ("two-stage", "end-to-end")}
+    return {name: Model(str(MODELS / name), any_size=True) for name in ("two-stage", "end-to-end")}
 
 
 @pytest.fixture(params=["two-stage", "end-to-end"])

@@ -25,7 +25,7 @@ class TorchModel(Model):
             raise UnderpaintError(f"{device}: this torch finds no such device here") from error
         self.device, self._lock = torch.device(device), threading.Lock()
         self._calls: dict[str, Call] = (recipe := rebuild(folder)).calls()
-        recipe.to(self.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
+        recipe.to(self.device)
 
     def outputs(self, graph: str, *inputs: NDArray[Any]) -> tuple[NDArray[Any], ...]:
         if graph in ("measure", "describe"):

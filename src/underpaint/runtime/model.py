@@ -76,9 +76,12 @@ class Card:
 class Model:
     """Pixels are uint8 RGB of any size. A weight is uint8 (H, W): how much each pixel counts."""
 
-    def __init__(self, folder: Path, exact: bool = False, any_size: bool = False) -> None:
+    def __init__(
+        self, folder: str | os.PathLike[str], exact: bool = False, any_size: bool = False
+    ) -> None:
         """With `any_size`, a new size costs no compiling, and every picture a little longer."""
-        self.folder, self.card = folder, Card.read(folder)
+        self.folder = folder = Path(folder)
+        self.card = Card.read(folder)
         self.graphs = {
             name: Graph(
                 folder / file, exact or (self.card.is_delicate and name != "measure"), any_size
@@ -127,7 +130,7 @@ def load_model(model: Model | str | os.PathLike[str] | None, mode: str | None = 
     """A model folder; None is the wheel's for that mode, compiled once for all who use it."""
     if model is None:
         return _shipped(mode or "art")
-    loaded = model if isinstance(model, Model) else Model(Path(model))
+    loaded = model if isinstance(model, Model) else Model(model)
     if mode not in (None, loaded.card.mode):
         raise UnderpaintError(f"this model is for the {loaded.card.mode} mode, not for {mode}")
     return loaded

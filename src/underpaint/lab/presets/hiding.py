@@ -56,8 +56,8 @@ def compact_two_stage() -> TwoStageSettings:
 def compact_end_to_end() -> EndToEndSettings:
     """models/end-to-end, from `compact-adain`."""
     weights = EndToEndWeights(style=5, decrypt=5, inv=5, destyle=2, plain=300, range=200)
-    weights = replace(weights, grain=130_000, reverse=60, serial=100)
-    schedule = _as(compact_adain(), steps=6500, seed=3, muon_rate=0.006, adam_rate=1e-3)
+    weights = replace(weights, palette=150, grain=130_000, reverse=100, serial=150)
+    schedule = _as(compact_adain(), steps=4800, seed=3, muon_rate=0.004, adam_rate=4e-4)
     return EndToEndSettings(**schedule, local=True, channel=SAVED, weights=weights)
 
 

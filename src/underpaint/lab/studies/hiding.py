@@ -53,7 +53,7 @@ def tables_2_to_5(bench: Bench) -> str:
     """Each option against its model, all from equally short runs."""
     two, end = _two_stage(bench), _end_to_end(bench)
     if not bench.published:
-        two, end = replace(two, steps=700, warmup=20), replace(end, steps=500, warmup=20)
+        two, end = replace(two, steps=400, warmup=20), replace(end, steps=250, warmup=20)
     judged = replace(two, weights=replace(two.weights, adversary=0.05))
     start, found, rows = _first(bench), _cases(bench)[::2], {}
     arms: dict[str, tuple[str, Settings, Path]] = {

@@ -54,9 +54,8 @@ class Writer(nn.Module):
         self.cover, self.message = conv(self.cells.channels, width, 0.3), conv(channels, width, 0.5)
         self.rest = nn.Sequential(Residual(width), conv(width, self.cells.channels))
 
-    def forward(self, cover: Tensor, message: Tensor, more: Tensor | float = 0) -> Tensor:
-        """`more` joins the hidden layer."""
-        signal = self.rest(self.cover(self.cells(cover)) + self.message(message) + more)
+    def forward(self, cover: Tensor, message: Tensor) -> Tensor:
+        signal = self.rest(self.cover(self.cells(cover)) + self.message(message))
         return cover + FAINT * pixel_shuffle(signal.float(), self.cells.cell)
 
 

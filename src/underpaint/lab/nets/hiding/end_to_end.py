@@ -7,9 +7,10 @@ import torch
 from torch import Tensor, nn
 
 from underpaint.lab.nets.hiding.base import Reversing, block
-from underpaint.lab.nets.hiding.cells import Cells, Reader, Writer, conv
+from underpaint.lab.nets.hiding.cells import Reader, Writer, conv
+from underpaint.lab.nets.hiding.secret import Secret
 from underpaint.lab.nets.methods.base import standardise
-from underpaint.lab.nets.statistics import average, moments
+from underpaint.lab.nets.statistics import moments, weigh
 from underpaint.lab.nets.transfer import Decoder
 from underpaint.lab.nets.vgg import VGG, Depth, Features
 
@@ -32,7 +33,7 @@ class EndToEnd(Reversing):
         return self.plain
 
     @abstractmethod
-    def statistics(self, carrier: Tensor, weight: Tensor | None) -> Tensor:
+    def statistics(self, carrier: Tensor, mask: Tensor | None) -> Tensor:
         """The decrypter's reading of the photo's."""
 
     def sought(self, feature: Tensor, brush: Tensor) -> Tensor:
@@ -44,9 +45,8 @@ class EndToEnd(Reversing):
         return estimate[self.layer] if isinstance(self.inverter, VGG) else estimate
 
     def decrypt(self, carrier: Tensor, estimate: Tensor, mask: Tensor | None = None) -> Tensor:
-        weight = self._weight(mask)
-        mean, deviation = self.statistics(carrier, weight).float().chunk(2, 1)
-        return torch.cat([*moments(estimate, weight), mean, deviation.abs() + LEAST], 1)
+        mean, deviation = self.statistics(carrier, mask).float().chunk(2, 1)
+        return torch.cat([*moments(estimate, self._weight(mask)), mean, deviation + LEAST], 1)
 
 
 class PublishedEndToEnd(EndToEnd):
@@ -73,7 +73,7 @@ class PublishedEndToEnd(EndToEnd):
     def hide(self, feature: Tensor, painting: Tensor, brush: Tensor) -> Tensor:
         return self._encrypt(feature, brush, brush.chunk(2, 1)[0])
 
-    def statistics(self, carrier: Tensor, weight: Tensor | None) -> Tensor:
+    def statistics(self, carrier: Tensor, mask: Tensor | None) -> Tensor:
         return self.decrypter(carrier).flatten(1)
 
     def _encrypt(self, feature: Tensor, brush: Tensor, statistics: Tensor) -> Tensor:
@@ -82,24 +82,23 @@ class PublishedEndToEnd(EndToEnd):
 
 
 class CompactEndToEnd(EndToEnd):
-    """Its encrypter ends in a `Writer`, because AdaIN's decoder cannot mark a flat area."""
+    """Its encrypter ends in a `Writer` and a `Secret`: AdaIN's decoder cannot mark a flat area."""
 
     def __init__(self, layer: str, narrow: int, vgg: Depth, inverter: bool) -> None:
         super().__init__(layer, narrow, vgg)
-        count, width, cells = self.channels, 192 // narrow, Cells(self.cell)
         if inverter:
-            self.inverter = Reader(count, self.cell, 256 // narrow)
-        self.writer, self.secret = Writer(count, self.cell, width), nn.Linear(2 * count, width)
-        self.decrypter = nn.Sequential(cells, conv(cells.channels, width), nn.ReLU())
-        self.pooled = nn.Sequential(nn.Linear(width, count), nn.SiLU(), nn.Linear(count, 2 * count))
+            self.inverter = Reader(self.channels, self.cell, 256 // narrow)
+        self.writer = Writer(self.channels, self.cell, 192 // narrow)
+        self.secret = Secret(2 * self.channels, self.cell)
+        self.stride = self.secret.side
 
     def sought(self, feature: Tensor, brush: Tensor) -> Tensor:
         """Standardised, since the next step throws the style's statistics away in any case."""
         return standardise(feature, brush)[0]
 
     def hide(self, feature: Tensor, painting: Tensor, brush: Tensor) -> Tensor:
-        secret = self.secret(brush.chunk(2, 1)[0].clamp_min(LEAST).sqrt() - 1)
-        return self.writer(painting, self.sought(feature, brush), secret[..., None, None])
+        carrier = self.writer(painting, self.sought(feature, brush))
+        return self.secret.write(carrier, brush.chunk(2, 1)[0])
 
-    def statistics(self, carrier: Tensor, weight: Tensor | None) -> Tensor:
-        return (self.pooled(average(self.decrypter(carrier), weight)) + 1).square()
+    def statistics(self, carrier: Tensor, mask: Tensor | None) -> Tensor:
+        return self.secret.read(carrier, None if mask is None else weigh(mask, self.stride))

@@ -147,7 +147,7 @@ class HidingRecipe(DecodingRecipe):
     def facts(self) -> dict[str, Any]:
         network, channel = self.objective.network, self.settings.channel
         return super().facts() | {
-            "margin": 16 * network.stride,
+            "margin": 16 * network.cell,
             "key": fingerprint(*network.parameters()),
             "side": self._side,
             "sturdy": bool(channel.noise or channel.jpeg),

@@ -7,7 +7,7 @@ from torch import Tensor
 
 from underpaint.errors import UnderpaintError
 from underpaint.lab.losses.perceptual import content_loss, style_loss
-from underpaint.lab.losses.pixels import range_loss
+from underpaint.lab.losses.pixels import palette_loss, range_loss, swatches
 from underpaint.lab.nets.hiding.base import stored
 from underpaint.lab.nets.hiding.end_to_end import CompactEndToEnd, EndToEnd, PublishedEndToEnd
 from underpaint.lab.nets.statistics import moments
@@ -33,6 +33,8 @@ class EndToEndWeights(HidingWeights):
     plain: float = 1.0
     range: float = 0.0
     """What the carrier would lose to clamping. Not in the paper."""
+    palette: float = 0.0
+    """The distance to the style's colours, which this VGG hardly sees. Not in the paper."""
 
 
 @dataclass(frozen=True)
@@ -73,7 +75,7 @@ class EndToEndObjective(HidingObjective):
     def analyse_style(self, pixels: Tensor) -> Batch:
         features = self.vgg(pixels)
         targets = {name: torch.stack(moments(x), 1) for name, x in features.items()}
-        return targets | {"code": self.network.describe(features)}
+        return targets | {"code": self.network.describe(features), "swatches": swatches(pixels)}
 
     def forward(self, batch: Batch) -> dict[str, Tensor]:
         network, photo, true = self.network, batch["content"], batch["feature"]
@@ -92,6 +94,7 @@ class EndToEndObjective(HidingObjective):
             "destyle": content_loss(feature, true),
             "plain": (network.plain(true) - photo).square(),
             "range": range_loss(painting) + range_loss(carrier),
+            "palette": palette_loss(carrier, batch["swatches"]),
         }
         return self.weighted(losses | self.ends(batch, cover, carrier, feature, found))
 
@@ -111,5 +114,10 @@ class EndToEndRecipe(HidingRecipe):
         super()._begin_hiding()
         network = self.objective.network
         network.plain.load_state_dict(network.decoder.state_dict())
+        if isinstance(network, CompactEndToEnd):
+            photos = map(self._photo, range(max(self.settings.content_pool, 2)))
+            features = (self.encode(photo)[network.layer] for photo in photos)
+            statistics = torch.cat([torch.cat(moments(x), 1) for x in features])
+            network.secret.calibrate(statistics, network.writer.cells)
         if isinstance(network.inverter, VGG):
             network.inverter.load_state_dict(self.parts["vgg"].state_dict())
