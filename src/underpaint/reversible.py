@@ -64,6 +64,7 @@ def restore(
     """The photo in a reversible picture; by `model`, if that is a trained model which hid it.
 
     Raises `NothingHiddenError`, `DamagedError` or `PassphraseError` rather than give a wrong one.
+    Only a model that learned to read changed pictures guesses at one, and logs a warning.
     """
     if model is not None and (loaded := load_model(model)).card.key:
         return Picture(Hider(loaded).restore(read_stored(source), name_of(source)))

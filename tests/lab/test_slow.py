@@ -4,7 +4,7 @@ import pytest
 import torch
 from samples import MODELS, PAINTING, error, load, photo, save, video
 
-from underpaint import Stylizer, UnderpaintError
+from underpaint import Stylizer, UnderpaintError, inspect
 from underpaint.lab.data import to_tensor
 from underpaint.lab.losses.perceptual import gram_loss
 from underpaint.lab.nets.statistics import mean_and_covariance
@@ -25,6 +25,11 @@ def test_optimising_comes_nearer_the_style_than_its_start(method, start):
     after = Stylizer(STYLE, method=method, steps=20).paint(photo(70, 50))
     assert after.shape == before.shape
     assert distance(after) < 0.7 * distance(before)
+
+
+def test_gatys_passes_no_hidden_photo_on():
+    art = Stylizer(STYLE, reversible=True)(photo(128, 128))
+    assert inspect(Stylizer(STYLE, method="gatys", steps=1)(art)) is None
 
 
 def test_wct_gives_the_style_s_mean_and_covariance():

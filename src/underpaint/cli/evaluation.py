@@ -9,14 +9,16 @@ from underpaint.cli.terminal import Commands, progress_bar, say
 from underpaint.errors import UnderpaintError
 from underpaint.extra import require_extra
 
-STUDIES: tuple[str, ...] = (
+STUDIES = (
     "ccpl-table-1",
     "ccpl-table-2",
     "ccpl-table-3",
     "ccpl-figure-8",
     "ccpl-cut",
+    "hiding-table-1",
+    "hiding-tables-2-to-5",
+    "hiding-figure-10",
 )
-STUDIES += ("hiding-table-1", "hiding-tables-2-to-5", "hiding-figure-10")
 
 
 def register(commands: Commands) -> None:

@@ -47,12 +47,13 @@ class Painter:
     @property
     def is_plain(self) -> bool:
         """Whether it is asked for no more than the network's own painting."""
-        return self.replaces_pixels and not self.repaint and isinstance(self.options.stroke, str)
+        return self.replaces_pixels and isinstance(self.options.stroke, str)
 
     @property
     def replaces_pixels(self) -> bool:
         """Whether none of the input's own values pass to the result."""
-        return self.options.replaces_pixels and not self.masks and not self.model.card.maps
+        shows_input = self.masks or self.repaint or self.model.card.maps
+        return self.options.replaces_pixels and not shows_input
 
     def fit(self, pixels: Pixels) -> Pixels:
         """At the size of the result."""
