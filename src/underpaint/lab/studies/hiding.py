@@ -17,8 +17,9 @@ TASKS = [f"{task}_{name}" for task in ("reverse", "serial") for name in ("l2", "
 COLUMNS = (*TASKS, "chain_ssim", "likeness", "sifid")
 TWO_STAGE = 0.0187, 0.4796, 0.3323, 0.0148, 0.7143, 0.2437
 END_TO_END = 0.0193, 0.5945, 0.3802, 0.0104, 0.8523, 0.1487
+GATYS = "Gatys, on every fourth pair"  # it takes nine optimisations for each
 PAPER = {
-    "Gatys": (4.4331, 0.2033, 0.3684, 7.5239, 0.0472, 0.4317),
+    GATYS: (4.4331, 0.2033, 0.3684, 7.5239, 0.0472, 0.4317),
     "AdaIN": (0.0368, 0.3818, 0.4614, 0.0213, 0.5477, 0.3637),
     "Two-stage": TWO_STAGE,
     "End-to-end": END_TO_END,
@@ -30,17 +31,12 @@ PAPER = {
     "Table 4: VGG for the inverter": (0.0241, 0.5190, 0.4727, 0.0149, 0.7525, 0.2362),
     "Table 5: AdaIN's decoder": (0.0349, 0.4261, 0.4141),
 }
-GATYS_EVERY, GATYS_STEPS = 4, 50  # it takes nine optimisations a case
 
 
 def table_1(bench: Bench) -> str:
     """The baselines, both models and the default method."""
     found = _cases(bench)
-    rows = {
-        "Gatys": _score(
-            bench, "gatys", Naive(method="gatys", steps=GATYS_STEPS), found[::GATYS_EVERY]
-        )
-    }
+    rows = {GATYS: _score(bench, "gatys", Naive(method="gatys", steps=50), found[::4])}
     for label, run in (("AdaIN", _plain(bench)), ("AdaIN + cycle", _cycle(bench))):
         rows[label] = _score(bench, run.name, Naive(model=bench.model(run)), found)
     for name in ("two-stage", "end-to-end"):
