@@ -72,8 +72,7 @@ def tables_2_to_5(bench: Bench) -> str:
 def figure_10(bench: Bench) -> str:
     """Other first stages, under the two-stage model's hiding networks as they are."""
     hider, found = _finished(bench, "two-stage"), _cases(bench)[::2]
-    style = found[0].style
-    assert style is not None
+    style = media_in(bench.find("paintings"))[0]
     fixed = bench.train("fixed", hiding.fixed_style(), ("photos", style.resolve()))
     stages: dict[str, dict[str, Any]] = {
         "AdaIN": {"model": hider},
