@@ -97,3 +97,14 @@ def test_folder_of_frames_in_natural_order(unchanged):
     save(photo(), "shots/12.png")
     with pytest.raises(UnderpaintError, match=r"12\.png: not 16x16"):
         unchanged.write("shots", "c.mkv")
+
+
+def test_a_gif_of_many_colours_stays_close_and_opaque(unchanged):
+    frames = [photo(300, 200), photo(300, 200, "astronaut")]
+    first, second = map(Image.fromarray, frames)
+    first.save("a.apng", save_all=True, append_images=[second], duration=100)
+    with Image.open(unchanged.write("a.apng", "b.gif")) as gif:
+        for i, frame in enumerate(frames):
+            gif.seek(i)
+            assert error(gif.convert("RGBA"), Image.fromarray(frame).convert("RGBA")) < 4
+            assert gif.convert("RGBA").getchannel("A").getextrema() == (255, 255)

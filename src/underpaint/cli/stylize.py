@@ -65,7 +65,7 @@ def rate(text: str) -> Fraction:
 
 def run(arguments: argparse.Namespace) -> int:
     if (arguments.passphrase or arguments.hider) and not arguments.reversible:
-        raise UnderpaintError("--passphrase and --hider are for a hidden photo; add --reversible")
+        raise UnderpaintError("--passphrase or --hider needs --reversible, which hides the photo")
     suffix = ".png" if arguments.reversible else None
     jobs, strays = plan(arguments.inputs, arguments.output, label_for(arguments.style), suffix)
     inputs = Inputs([*arguments.inputs, *files_of(arguments)])
