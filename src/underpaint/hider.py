@@ -68,8 +68,8 @@ class Hider:
 
     def _read(self, stored: Stored, name: object) -> Callable[..., Pixels]:
         """What runs a graph on this carrier."""
-        if not stamp.is_stamped(stored.luma, self.card.key):
-            whose = "another model hid its photo" if stamp.is_stamped(stored.luma) else ""
+        if not stamp.is_stamp(mark := layout.read_mark(stored.luma), self.card.key):
+            whose = "another model hid its photo" if stamp.is_stamp(mark) else ""
             raise NothingHiddenError(f"{name}: {whose or 'nothing hidden here by a trained model'}")
         if not stamp.is_unchanged(stored.rgb):
             if not self.card.sturdy:

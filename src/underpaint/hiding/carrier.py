@@ -40,11 +40,11 @@ def embed(painting: Pixels, payload: Payload) -> Pixels:
 def extract(stored: Stored, name: object) -> Payload:
     """The fine copy is left out if it did not survive."""
     pixels, luma = stored.rgb, stored.luma
-    if stamp.is_stamped(luma):
+    if stamp.is_stamp(mark := layout.read_mark(luma)):
         raise UnderpaintError(
             f"{name}: a trained model hid a photo here; anyone with that --model can restore it"
         )
-    if not layout.is_marked(luma):
+    if not layout.is_mark(mark):
         raise NothingHiddenError(
             f"{name}: nothing hidden here (a photo does not survive resizing, cropping or turning)"
         )
@@ -69,12 +69,13 @@ def wipe(pixels: Pixels) -> Pixels:
         return pixels if wiped is shallow else wiped * np.uint16(257)
     for turns in range(4):
         for mirror in (1, -1):
-            if stamp.is_stamped(turned := np.rot90(pixels, turns)[:, ::mirror, :3]):
+            mark = layout.read_mark(np.rot90(pixels, turns)[:, ::mirror, :3])
+            if stamp.is_stamp(mark):
                 raise UnderpaintError(
                     "a trained model hid a photo in this picture, and it would pass into the "
                     "result; use restyle or restore with that --model"
                 )
-            if layout.is_marked(turned):
+            if layout.is_mark(mark):
                 wiped, rng = pixels.copy(), np.random.default_rng()
                 upright = np.rot90(wiped, turns)[:, ::mirror, :3]
                 for rows in _strips(upright):

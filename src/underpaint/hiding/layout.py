@@ -119,8 +119,7 @@ def write_mark(rgb: Pixels, mark: NDArray[np.uint8]) -> None:
     blocks[places] = column.round().reshape(-1, 8, 8, 3)
 
 
-def is_marked(pixels: Pixels) -> bool:
-    found = read_mark(pixels)
+def is_mark(found: NDArray[np.uint8] | None) -> bool:
     return found is not None and int(np.count_nonzero(found != MARK)) <= MARK_ERRORS
 
 

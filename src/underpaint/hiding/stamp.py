@@ -38,9 +38,9 @@ def stamp(rgb: Pixels, key: str) -> Pixels:
     return stamped
 
 
-def is_stamped(pixels: Pixels, key: str | None = None) -> bool:
-    """By that model, or by any. Chance passes for a stamp less than once in 10^10 pictures."""
-    if (found := layout.read_mark(pixels)) is None:
+def is_stamp(found: NDArray[np.uint8] | None, key: str | None = None) -> bool:
+    """Of that model, or of any. Chance passes for a stamp less than once in 10^10 pictures."""
+    if found is None:
         return False
     common, own = np.split(found != _mark(key or ""), [COMMON])
     return bool(common.mean() < 0.25 and (key is None or own.mean() < 0.25))
