@@ -1,6 +1,7 @@
 """What holds for every recipe: resuming, sharing between processes, and export."""
 
 import json
+import os
 import subprocess
 import sys
 from dataclasses import replace
@@ -21,6 +22,15 @@ from underpaint.lab.export import export
 from underpaint.lab.presets import PRESETS, from_stage, paper
 
 
+@pytest.fixture(scope="module", autouse=True)
+def _one_thread():
+    """Calibrating on so few pictures leaves some axes to rounding, which threads change."""
+    before = torch.get_num_threads()
+    torch.set_num_threads(1)
+    yield
+    torch.set_num_threads(before)
+
+
 @pytest.fixture(scope="module")
 def runs(tmp_path_factory):
     folder = tmp_path_factory.mktemp("one")
@@ -32,8 +42,8 @@ def runs(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def shared(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("two")
-    subprocess.run([sys.executable, tiny.__file__, folder], check=True)
+    folder, one_thread = tmp_path_factory.mktemp("two"), os.environ | {"OMP_NUM_THREADS": "1"}
+    subprocess.run([sys.executable, tiny.__file__, folder], env=one_thread, check=True)
     return folder
 
 
