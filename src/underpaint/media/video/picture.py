@@ -108,7 +108,7 @@ class Display:
                 return
 
     def _build(self, frame: av.VideoFrame) -> Graph:
-        scale = "{}:{}:flags=bicubic+accurate_rnd+full_chroma_int".format(*self._size)
+        scale = "{}:{}:flags=bilinear+accurate_rnd+full_chroma_int".format(*self._size)
         has_alpha = any(component.is_alpha for component in frame.format.components)
         filters = [("bwdif", "mode=send_frame:deint=interlaced")] if self._interlaced else []
         filters += [("scale", scale), ("format", "rgba" if has_alpha else "rgb24"), *self._turn]

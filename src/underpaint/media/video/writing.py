@@ -15,7 +15,7 @@ from underpaint.media.atomic import atomic
 from underpaint.media.clips import Clip, Frame
 from underpaint.media.video.tracks import Codecs, Tracks
 
-H264 = {"crf": "17", "preset": "veryfast"}
+H264 = {"crf": "18", "preset": "superfast"}
 VP9 = {"crf": "26", "b": "0", "deadline": "realtime", "cpu-used": "6", "row-mt": "1"}
 
 log = logging.getLogger(__name__)
