@@ -1,5 +1,3 @@
-import sys
+from underpaint.cli import program
 
-from underpaint.cli import main
-
-sys.exit(main())
+program()

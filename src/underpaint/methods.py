@@ -5,8 +5,8 @@ from typing import Any, Literal, get_args
 
 from underpaint.errors import UnderpaintError
 from underpaint.extra import require_extra
-from underpaint.painting.painter import Repaint
 from underpaint.painting.styles import Style, read_style
+from underpaint.painting.ways import Repaint
 from underpaint.runtime.model import Model
 
 Method = Literal["fast", "best", "gatys", "wct"]

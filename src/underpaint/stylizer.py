@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import replace
 from fractions import Fraction
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -134,7 +135,7 @@ class Stylizer:
         """Paint the frames of one clip as they come, steadily."""
         self._refuse_hiding("a stream")
         steadiness = Steadiness()
-        return (self._paint(read_picture(frame), steadiness) for frame in frames)
+        return (self._paint_frames([read_picture(frame)], steadiness)[0] for frame in frames)
 
     def live(self, frames: Iterable[Source]) -> Iterator[Pixels]:
         """As `stream`, for a source that does not wait: frames that come meanwhile are dropped."""
@@ -198,10 +199,15 @@ class Stylizer:
     def _keeps_depth(self) -> bool:
         return self._painter.model.card.maps
 
-    def _paint(self, pixels: Pixels, steadiness: Steadiness | None = None) -> Pixels:
-        if not self._painter.replaces_pixels:
-            pixels = wipe(pixels)  # or a hidden photo would pass on unasked
-        return self._painter.paint(pixels, steadiness)
+    def _paint(self, pixels: Pixels) -> Pixels:
+        return self._painter.paint(self._wiped(pixels))
+
+    def _paint_frames(self, frames: Sequence[Pixels], steadiness: Steadiness) -> list[Pixels]:
+        return self._painter.paint_frames(list(map(self._wiped, frames)), steadiness)
+
+    def _wiped(self, pixels: Pixels) -> Pixels:
+        """Or a hidden photo would pass on unasked."""
+        return pixels if self._painter.replaces_pixels else wipe(pixels)
 
     def _hide(self, photo: Pixels, payload: Payload) -> Picture:
         payload = payload.lock(self._passphrase)
@@ -214,13 +220,13 @@ class Stylizer:
     def _painted(self, clip: Clip, progress: Progress | None) -> Items:
         steadiness, done = Steadiness(), 0
         with closing(ahead(clip.items)) as items:
-            for item in items:
-                if not isinstance(item, Frame):
-                    yield item
-                    continue
-                yield replace(item, pixels=self._paint(item.pixels, steadiness))
-                done += 1
-                if progress:
+            while batch := list(islice(items, self._painter.model.batch)):
+                frames = [item.pixels for item in batch if isinstance(item, Frame)]
+                paintings = iter(self._paint_frames(frames, steadiness) if frames else ())
+                for item in batch:
+                    yield replace(item, pixels=next(paintings)) if isinstance(item, Frame) else item
+                done += len(frames)
+                if progress and frames:
                     progress(done, clip.count)
 
 

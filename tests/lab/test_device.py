@@ -1,17 +1,34 @@
 """The path that GPUs take, with torch on the processor in their place."""
 
-import pytest
-from samples import MODELS, PAINTING, error, frames_of, photo, psnr, video
+from pathlib import Path
 
-from underpaint import Stylizer, UnderpaintError, restore
+import pytest
+from samples import MODELS, PAINTING, error, frames_of, load, photo, psnr, save, video
+
+from underpaint import Model, Stylizer, UnderpaintError, restore
+from underpaint.runtime.model import SHIPPED
 
 
 @pytest.mark.parametrize("mode", ["art", "photo"])
 def test_torch_agrees_with_the_graphs(mode, style):
-    ours, theirs = (Stylizer(style, mode=mode, device=device) for device in ("cpu:0", "cpu"))
+    ours = Stylizer(style, mode=mode, device="cpu:0")
+    theirs = Stylizer(style, model=Model(SHIPPED / mode, exact=True))
     frames = [photo(101, 67), photo(101, 67)[::-1]]
     assert error(ours.paint(frames[0]), theirs.paint(frames[0])) < 2
     assert error(list(ours.stream(frames)), list(theirs.stream(frames))) < 2
+
+
+@pytest.mark.parametrize("mode", ["art", "photo"])
+def test_frames_in_batches_are_painted_as_one_by_one(mode, style):
+    """The cut and the end both fall inside a batch."""
+    frames = [photo(99, 70)[:, i : i + 90] for i in range(5)] + [photo(90, 70, "astronaut")] * 6
+    Path("clip").mkdir()
+    for i, frame in enumerate(frames):
+        save(frame, f"clip/{i:02}.png")
+    stylizer = Stylizer(style, mode=mode, device="cpu:0")
+    written = sorted(stylizer.write("clip", "out/").iterdir())
+    for path, alone in zip(written, stylizer.stream(frames), strict=True):
+        assert error(load(path), alone) < 1
 
 
 def test_what_torch_hides_the_graphs_restore():

@@ -7,9 +7,11 @@ from torch.nn.functional import normalize
 from underpaint.lab import CCPL
 from underpaint.lab.losses import photographic
 from underpaint.lab.losses.ccpl import NEIGHBOURS
+from underpaint.lab.losses.motion import moved, moved_back, random_motion, shift_loss
 from underpaint.lab.losses.patch_nce import PatchNCE
 from underpaint.lab.losses.perceptual import content_loss, gram_loss, normalised_loss, style_loss
 from underpaint.lab.losses.pixels import (
+    glow_loss,
     halo_loss,
     palette_loss,
     range_loss,
@@ -122,3 +124,26 @@ def test_halo_loss_minds_broad_changes_where_the_photo_has_none():
     assert halo_loss(edge, flat) > 0.1
     assert halo_loss(edge, edge) < 1e-6
     assert halo_loss(strokes, flat) == 0
+
+
+def test_glow_loss_minds_a_patch_beside_an_outline_and_not_one_in_the_open():
+    photo = torch.zeros(1, 3, 64, 160)
+    photo[..., :32] = 1
+    beside, apart = photo.clone(), photo.clone()
+    beside[..., 32:44], apart[..., 100:112] = 0.5, 0.5
+    assert glow_loss(beside, photo) > 0.01
+    assert glow_loss(apart, photo) < 1e-4
+
+
+def test_shift_loss_minds_paint_that_stays_behind():
+    picture, pattern = torch.rand(2, 1, 3, 48, 48)
+    torch.testing.assert_close(moved(picture, random_motion(48, 0, 0)), picture)
+    grid = random_motion(48, 7, 2)
+    assert shift_loss(1 - picture, 1 - moved(picture, grid), grid) < 1e-5
+    assert shift_loss(picture + pattern, moved(picture, grid) + pattern, grid) > 0.1
+
+
+def test_moving_back_undoes_a_motion():
+    ramps, grid = random_motion(192, 0, 0).permute(0, 3, 1, 2), random_motion(192, 7, 2)
+    back = moved_back(moved(ramps, grid), grid)
+    assert (back - ramps)[..., 16:-16, 16:-16].abs().max() < 0.2 * 2 / 192  # a fifth of a pixel

@@ -7,6 +7,8 @@ from underpaint.lab.data import to_tensor
 from underpaint.lab.nets import colour, guided
 from underpaint.lab.nets.compact import CompactSCTNet
 from underpaint.lab.nets.cut import Discriminator, Generator
+from underpaint.lab.nets.hands import Hand, IntegerHand, RoundingHand
+from underpaint.lab.nets.layers import Down, Subpixel
 from underpaint.lab.nets.methods import METHODS, SCT, AdaIN
 from underpaint.lab.nets.photo import PhotoSCTNet
 from underpaint.lab.nets.statistics import mean_and_covariance, moments, weigh
@@ -79,6 +81,44 @@ def test_the_brush_repeats_the_survey(kind):
     network, picture = kind(20, (4, 8, 8), 8, match=0.5), torch.rand(2, 3, 32, 40)
     painting, brush = network.survey(picture, network.describe(torch.rand(2, 20)))
     assert_close(network.paint(picture, brush), painting)
+
+
+def test_noise_of_zeros_asks_for_a_clip_s_painting():
+    network, picture = CompactSCTNet(20, (4, 8, 8), 8, 0.5, grain=True), torch.rand(2, 3, 32, 40)
+    torch.nn.init.normal_(network.grain.head.bias)
+    code, noise = network.describe(torch.rand(2, 20)), torch.rand(2, 1, 32, 40) * 2 - 1
+    noise[1] = 0
+    (mixed, brush), (calm, _) = (network.survey(picture, code, noise=x) for x in (noise, None))
+    assert_close(mixed[1], calm[1])
+    assert (mixed[0] - calm[0]).abs().mean() > 0.01
+    assert_close(network.paint(picture, brush, noise), mixed)
+
+
+def test_the_integer_hand_computes_what_training_rounds():
+    network, pixels = CompactSCTNet(20, (4, 8, 8), 8, 0.5, rounding=True), photo(256, 256)
+    picture = to_tensor([pixels], "cpu")
+    _, brush = network.survey(picture, network.describe(torch.rand(1, 20)))
+    trained = network.paint(picture, brush, rounding=RoundingHand)
+    rimmed = network.paint(torch.tensor(pixels)[None], brush, rounding=IntegerHand)
+    inner = rimmed[..., 8 + 96 : -8 - 96, 8 + 96 : -8 - 96] - trained[..., 96:-96, 96:-96]
+    assert inner.abs().mean() < 0.2 * (trained - network.paint(picture, brush)).abs().mean()
+
+
+def test_rounded_sub_pixels_draw_no_grid_on_a_flat_picture():
+    layer = Subpixel(8)
+    torch.nn.init.normal_(layer.weight)
+    flat = layer(torch.rand(1, 8, 1, 1).expand(1, 8, 4, 4), RoundingHand(None, torch.ones(0)))
+    assert_close(flat.unflatten(1, (3, 4)).std(2), torch.zeros(1, 3, 4, 4), atol=1e-4, rtol=0)
+
+
+@torch.no_grad()
+def test_reviving_changes_nothing_but_wakes_dead_filters():
+    layer, x, hand = Down(4, 8), torch.randn(1, 4, 16, 16), Hand(lambda film, x: x)
+    layer.shrink.weight[:3], layer.shrink.bias[:3] = 0, -1
+    before = layer(x, hand)
+    layer.revive()
+    assert_close(layer(x, hand), before)
+    assert (hand.conv(layer.shrink, x).amax((0, 2, 3)) > 0).all()
 
 
 @pytest.mark.parametrize("method", METHODS)

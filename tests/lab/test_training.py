@@ -11,6 +11,7 @@ from samples import EXAMPLES, error, load, photo
 from underpaint import Stylizer, UnderpaintError
 from underpaint.lab.checkpoint import Checkpoint
 from underpaint.lab.data import to_tensor
+from underpaint.lab.export import export
 from underpaint.lab.loop import Machine, Run
 from underpaint.lab.nets.vgg import measures
 from underpaint.lab.presets import build
@@ -38,7 +39,7 @@ def test_the_loss_falls():
 def test_a_run_from_before_a_setting_existed_resumes_and_others_do_not():
     run("run").train()
     saved = Checkpoint.read(Path("run"))
-    for newer in ("ccpl_layers", "anchors", "temperature"):
+    for newer in ("ccpl_layers", "anchors", "temperature", "stills", "clip_weights", "rounding"):
         del saved.stages[-1][newer]
     saved.write(Path("run"))
     assert run("run").step == 4
@@ -98,3 +99,20 @@ def test_an_exported_model_paints_as_torch_does_and_trains_on(cli):
         torch.testing.assert_close(inherited, weights("run"), rtol=1e-3, atol=1e-4)
     with pytest.raises(UnderpaintError, match="another shape"):
         run("wide", Path("run"), hidden=16)
+
+
+def test_grain_and_rounding_come_and_go_between_stages():
+    run("plain").train()
+    grained = run("grained", Path("plain"), stills=0.5, rounding=True, steps=8)
+    first = grained.recipe.objective.network.state_dict()
+    torch.testing.assert_close({name: first[name] for name in weights("plain")}, weights("plain"))
+    grained.train()
+    assert weights("grained")["reaches.logarithms"].all()  # each has been used, and has learned
+
+    folder, differences = export(Path("grained"))
+    assert "frame" in differences
+    again = run("again", folder).recipe.objective.network
+    assert (again.grain, again.reaches) == (None, None)
+    torch.testing.assert_close(
+        again.entry.weight, weights("grained")["entry.weight"], rtol=1e-3, atol=1e-4
+    )

@@ -32,7 +32,7 @@ def test_variable_frame_rate_is_kept(stylizer, suffix):
     times = [0, 33, 66, 233, 400, 433]
     frames = frames_of(stylizer.write(video("a.mp4", times=times), f"b{suffix}"))
     assert [frame.time * 1000 for frame in frames] == pytest.approx(times, abs=1)
-    assert error(rgb(frames[0]), stylizer.paint(photo())) < 12
+    assert error(rgb(frames[0]), next(stylizer.stream([photo()]))) < 12
 
 
 def test_sound_is_copied_and_place_is_not(stylizer):

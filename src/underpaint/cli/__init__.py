@@ -1,7 +1,9 @@
 """The command line. Only this package prints or exits."""
 
 import argparse
+import atexit
 import logging
+import os
 import signal
 import sys
 from collections.abc import Sequence
@@ -19,6 +21,19 @@ class _Version(argparse.Action):
 
         print(f"underpaint {version('underpaint')}")
         parser.exit()
+
+
+def program() -> None:
+    """`main` as a process. It ends before Python takes OpenVINO apart, which is slow."""
+    status = None
+
+    @atexit.register  # first, so that it runs last
+    def leave() -> None:
+        if status is not None:
+            sys.stdout.flush()
+            os._exit(status)
+
+    sys.exit(status := main())
 
 
 def main(words: Sequence[str] | None = None) -> int:

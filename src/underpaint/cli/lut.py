@@ -24,7 +24,7 @@ def run(arguments: argparse.Namespace) -> None:
     check_name(target)
     Inputs([arguments.input, *files_of(arguments)]).protect(target, arguments.overwrite)
     with progress_bar("frame") as progress:
-        lut = stylizer_from(arguments, arguments.input).lut(arguments.input, progress)
+        lut = stylizer_from(arguments, [arguments.input]).lut(arguments.input, progress)
     lut.save(target)
     print(printable(target))
     say(f"note: it differs from the full result by {lut.error:.1f} levels of 255 on average")

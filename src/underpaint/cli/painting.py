@@ -1,19 +1,24 @@
 """The options that the commands which paint share."""
 
 import argparse
-from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import fields
 from pathlib import Path
+from threading import Thread
 from typing import Any
 
 from underpaint.cli.terminal import say
+from underpaint.errors import UnderpaintError
 from underpaint.media.pictures import upright_size
 from underpaint.methods import DEFAULT_STEPS, METHODS
 from underpaint.painting.options import Options
 from underpaint.painting.painter import prepare
-from underpaint.runtime.model import load_model
+from underpaint.runtime.engine import KEPT_SIZES
+from underpaint.runtime.model import Model, load_model
 from underpaint.stylizer import Stylizer
+
+LOOK_AHEAD = 16  # inputs whose sizes tell whether compiling for each would pay
 
 
 def add_painting(
@@ -81,16 +86,29 @@ def files_of(arguments: argparse.Namespace) -> list[str]:
     return [*arguments.style, *arguments.mask, *arguments.style_mask]
 
 
-def stylizer_from(arguments: argparse.Namespace, first: Path, **others: Any) -> Stylizer:
-    """While the style is analysed, another thread compiles the network for the `first` input."""
+def stylizer_from(arguments: argparse.Namespace, inputs: Sequence[Path], **others: Any) -> Stylizer:
+    """While the style and the first input are read, another thread compiles the network."""
     options = {option.name: getattr(arguments, option.name) for option in fields(Options)}
-    settings = Options(**options)
+    settings, sizes = Options(**options), list(_sizes(inputs[:LOOK_AHEAD]))
     model = load_model(arguments.model, settings.mode)
+    if len(set(sizes)) > KEPT_SIZES:
+        model = Model(model.folder, any_size=True)
+    if sizes and not chosen(arguments, "device"):
+        Thread(target=_prepare, args=(model, settings, sizes[0])).start()
     given = chosen(arguments, "weights", "mask", "style_mask", "hider", "method", "steps", "device")
-    with ThreadPoolExecutor(1) as pool:
-        # Any fault in that input is reported when its turn comes.
-        pool.submit(lambda: prepare(model, settings, upright_size(first)))
-        return Stylizer(arguments.style, model=model, **given, **options, **others)
+    return Stylizer(arguments.style, model=model, **given, **options, **others)
+
+
+def _sizes(paths: Sequence[Path]) -> Iterator[tuple[int, int]]:
+    """Those of the pictures among them. Any fault is reported when its file's turn comes."""
+    for path in paths:
+        with suppress(UnderpaintError):
+            yield upright_size(path)
+
+
+def _prepare(model: Model, options: Options, size: tuple[int, int]) -> None:
+    with suppress(UnderpaintError):
+        prepare(model, options, size)
 
 
 def disclose(locked: bool) -> None:

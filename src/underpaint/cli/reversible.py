@@ -54,7 +54,7 @@ def run_restyle(arguments: argparse.Namespace) -> None:
     target = _target(arguments, label_for(arguments.style), *files_of(arguments))
     check_format(target)
     secret = passphrase(arguments)
-    stylizer = stylizer_from(arguments, arguments.picture, reversible=True, passphrase=secret)
+    stylizer = stylizer_from(arguments, [arguments.picture], reversible=True, passphrase=secret)
     stylizer.restyle(arguments.picture, via_photo=arguments.via_photo).save(target)
     print(printable(target))
     disclose(locked=bool(secret))

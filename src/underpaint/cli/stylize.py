@@ -73,9 +73,8 @@ def run(arguments: argparse.Namespace) -> int:
     if is_single:
         jobs[0].check(inputs, arguments.overwrite)  # before the time that a style takes
     secret = passphrase(arguments, twice=True) if arguments.reversible else None
-    stylizer = stylizer_from(
-        arguments, jobs[0].source, reversible=arguments.reversible, passphrase=secret
-    )
+    sources = [job.source for job in jobs]
+    stylizer = stylizer_from(arguments, sources, reversible=arguments.reversible, passphrase=secret)
     for stray in strays:
         say(f"note: {stray}: skipped, as it is not a picture or video")
     failed = 0

@@ -1,6 +1,7 @@
 """Painting through torch, for GPUs. It runs the very functions that were exported as graphs."""
 
 import threading
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -11,11 +12,14 @@ from numpy.typing import NDArray
 from underpaint.errors import UnderpaintError
 from underpaint.lab.presets import rebuild
 from underpaint.lab.recipes.base import Call
-from underpaint.runtime.model import Model
+from underpaint.media.arrays import Pixels, cropped
+from underpaint.runtime.model import Model, Vector
 
 
 class TorchModel(Model):
     """Styles are still analysed on the processor, so they are the same on every device."""
+
+    batch = 8
 
     def __init__(self, folder: Path, device: str) -> None:
         super().__init__(folder)
@@ -30,11 +34,20 @@ class TorchModel(Model):
     def outputs(self, graph: str, *inputs: NDArray[Any]) -> tuple[NDArray[Any], ...]:
         if graph in ("measure", "describe"):
             return super().outputs(graph, *inputs)
-        half = torch.autocast(self.device.type, torch.float16, enabled=not self.card.is_delicate)
-        tensors = (torch.tensor(np.ascontiguousarray(x), device=self.device) for x in inputs)
-        with self._lock, torch.inference_mode(), half:
-            found = self._calls[graph].function(*(x[None] for x in tensors))
-        return tuple(x[0].cpu().numpy() for x in (found if isinstance(found, tuple) else [found]))
+        return tuple(x[0] for x in self._together(graph, [inputs]))
 
-    def prepare(self, size: tuple[int, int]) -> None:
+    def paint_frames(self, frames: Sequence[Pixels], brushes: Sequence[Vector]) -> Iterator[Any]:
+        given = [self._paint_inputs(*pair, None) for pair in zip(frames, brushes, strict=True)]
+        return map(cropped, self._together("paint", given)[0], frames)
+
+    def prepare(self, graph: str, size: tuple[int, int]) -> None:
         """Nothing is compiled."""
+
+    def _together(self, graph: str, samples: Sequence[Sequence[NDArray[Any]]]) -> list[Any]:
+        """One call for the inputs of several samples."""
+        half = torch.autocast(self.device.type, torch.float16, enabled=not self.card.is_delicate)
+        stacks = map(np.stack, zip(*samples, strict=True))
+        tensors = (torch.from_numpy(stack).to(self.device) for stack in stacks)
+        with self._lock, torch.inference_mode(), half:
+            found = self._calls[graph].function(*tensors)
+        return [x.cpu().numpy() for x in (found if isinstance(found, tuple) else [found])]

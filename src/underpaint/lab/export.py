@@ -26,6 +26,7 @@ from underpaint.runtime.model import CARD, Card
 Places = dict[str, dict[str, str]]  # where each weight lies, as ONNX's external data says it
 
 TOLERANCE = 0.005  # of the largest value; a little over one level in 255
+ROUNDED_TOLERANCE = 0.015  # the same for the mean difference of a graph in integers
 
 
 def export(
@@ -67,7 +68,7 @@ def write_model(
             if graphs:
                 shutil.copy(kept, draft)
             errors[name] = _difference(call, draft / files[name])
-            if not errors[name] <= TOLERANCE:
+            if not errors[name] <= (ROUNDED_TOLERANCE if call.rounds else TOLERANCE):
                 raise UnderpaintError(
                     f"{folder}: exported {name} differs from torch by {errors[name]:.2%}"
                 )
@@ -150,8 +151,9 @@ def _difference(call: Call, path: Path) -> float:
     ours = call.function(*inputs)
     expected = [x.numpy() for x in (ours if isinstance(ours, tuple) else [ours])]
     found = Graph(path, exact=True)(*(x.numpy() for x in inputs))
+    summary: Any = np.mean if call.rounds else np.max
     errors = [
-        np.abs(a - b.astype(np.float32)).max()
+        summary(np.abs(a - b.astype(np.float32)))
         / (255 if b.dtype == np.uint8 else np.abs(b).max() or 1)
         for a, b in zip(found, expected, strict=True)
     ]

@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any, Literal
 
@@ -122,7 +123,8 @@ class Run:
             return []
         if (start / CARD).exists():
             for name, weights in read_parts(start, self.recipe.parts).items():
-                _load(self.recipe.parts[name].load_state_dict, weights, start)
+                with self._inference():
+                    _load(partial(self.recipe.adopt, self.recipe.parts[name]), weights, start)
             return Card.read(start).training
         saved = Checkpoint.read(start)
         with self._inference():

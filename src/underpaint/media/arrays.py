@@ -93,3 +93,8 @@ def padded(pixels: Pixels, stride: int, least: int) -> Pixels:
     if not np.any(pads):
         return pixels
     return np.pad(pixels, pads + [(0, 0)] * (pixels.ndim - 2), "symmetric")
+
+
+def cropped(result: Any, original: Pixels) -> Any:
+    """Without what `padded` added."""
+    return result[: original.shape[0], : original.shape[1]]

@@ -1,33 +1,39 @@
 """Painting one picture or frame, with every control."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+import math
+from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
+from itertools import zip_longest
 from typing import Any
 
 import numpy as np
 
 from underpaint.errors import UnderpaintError
 from underpaint.media.arrays import Pixels, resize, size_of, to_eight_bits
-from underpaint.painting import maps, views
+from underpaint.painting import views
 from underpaint.painting.alpha import join_alpha, split_alpha
+from underpaint.painting.grain import grain
 from underpaint.painting.masks import Mask
 from underpaint.painting.options import Options
 from underpaint.painting.steadiness import Steadiness
-from underpaint.painting.strokes import magnify, paint_natively
+from underpaint.painting.strokes import paint_frames, paint_still
+from underpaint.painting.tiles import tiles
+from underpaint.painting.ways import Canvas, Repaint, way_of
 from underpaint.runtime.model import Model, Vector
 
 CLIP_BOOST = 1 / 3
-REPAINT_AREA = 2_300_000  # pixels; auto strokes never need more
-
-Region = tuple[Pixels | None, Pixels | None]  # a mask, and the alpha
-Repaint = Callable[[Pixels, Pixels], Pixels]  # from a photo and the network's painting of it
 
 
 def prepare(model: Model, options: Options, size: tuple[int, int]) -> None:
     """Do the slow part of a first `paint` for a picture of this size."""
     size = options.fitted(size)
-    width, height = maps.view_size(size, options) if model.card.maps else options.reduced(size)
-    if options.strength and width * height <= views.AREA:
-        model.prepare((width, height))
+    view = way_of(model, options).view_size(size)
+    is_surveyed_whole = math.prod(view) <= views.AREA
+    if options.strength and is_surveyed_whole:
+        model.prepare("survey", view)
+    if options.strength and not model.card.maps and (view != size or not is_surveyed_whole):
+        rows, columns = next(tiles(size[::-1], model.card.stride, model.card.margin)).seen
+        model.prepare("paint", (columns.stop, rows.stop))
 
 
 class Painter:
@@ -42,7 +48,7 @@ class Painter:
         repaint: Repaint | None = None,
     ) -> None:
         self.model, self.codes, self.masks, self.options = model, codes, masks, options
-        self.repaint = repaint
+        self.repaint, self.way = repaint, way_of(model, options, repaint)
 
     @property
     def is_plain(self) -> bool:
@@ -59,73 +65,74 @@ class Painter:
         """At the size of the result."""
         return resize(pixels, self.options.fitted(size_of(pixels)))
 
-    def paint(self, pixels: Pixels, steadiness: Steadiness | None = None) -> Pixels:
-        """A new array. Frames of one clip share a `steadiness`."""
-        pixels = self.fit(pixels)
-        masks = [mask.fit(size_of(pixels)) for mask in self.masks]
+    def paint(self, pixels: Pixels) -> Pixels:
+        """A new array."""
         if self.options.strength == 0:
-            return pixels.copy()
-        photo, alpha = split_alpha(pixels)
-        visible = None if alpha is None else to_eight_bits(alpha)
-        regions: list[Region] = [(mask, visible) for mask in masks] or [(None, visible)]
-        way = self._graded if self.model.card.maps else self._painted
-        layers = (self._blend(photo, layer) for layer in way(photo, regions, steadiness))
+            return self._untouched(pixels)
+        canvas = self._canvas(pixels)
+        return self._compose(canvas, (self.way.still(canvas, *x) for x in self._results(canvas)))
+
+    def paint_frames(self, frames: Sequence[Pixels], steadiness: Steadiness) -> list[Pixels]:
+        """The next frames of the clip that `steadiness` follows. A GPU paints them together."""
+        if self.options.strength == 0:
+            return list(map(self._untouched, frames))
+        if self.repaint:
+            raise UnderpaintError("only the fast method paints clips; the others would flicker")
+        canvases, dims = list(map(self._canvas, frames)), self.model.card.maps
+        held = [steadiness.follow(c.view, partial(self._clip_brushes, c), dims) for c in canvases]
+        seen = [canvas.view for canvas in canvases for _ in self.codes]
+        results = iter(paint_frames(self.model, seen, [b for brushes, _ in held for b in brushes]))
+        paintings = []
+        for canvas, (brushes, memory) in zip(canvases, held, strict=True):
+            layers = (
+                self.way.frame(canvas, next(results), brush, memory, layer)
+                for layer, brush in enumerate(brushes)
+            )
+            paintings.append(self._compose(canvas, layers))
+        return paintings
+
+    def _untouched(self, pixels: Pixels) -> Pixels:
+        self._masks(pixels := self.fit(pixels))  # one that does not fit is refused all the same
+        return pixels.copy()
+
+    def _masks(self, pixels: Pixels) -> list[Pixels]:
+        return [mask.fit(size_of(pixels)) for mask in self.masks]
+
+    def _canvas(self, pixels: Pixels) -> Canvas:
+        photo, alpha = split_alpha(self.fit(pixels))
+        return Canvas(photo, alpha, self._masks(photo), self.way.view(photo))
+
+    def _results(self, canvas: Canvas) -> Iterator[tuple[Any, Vector]]:
+        """What the network makes of a still's view for each region, and the brush that it used."""
+        sample = views.enliven(views.sample(canvas.view))
+        for result, brush in self._surveys(canvas, sample, grain(sample)):
+            is_whole = sample is canvas.view
+            yield result if is_whole else paint_still(self.model, canvas.view, brush), brush
+
+    def _clip_brushes(self, canvas: Canvas) -> Vector:
+        surveys = self._surveys(canvas, views.enliven(views.sample(canvas.view)), None)
+        brushes = np.stack([brush for _, brush in surveys])
+        boosts = brushes[:, : self.model.card.boosts]
+        boosts[boosts > 0] *= CLIP_BOOST  # local contrast brings out noise, which flickers
+        return brushes
+
+    def _surveys(
+        self, canvas: Canvas, sample: Pixels, noise: Pixels | None
+    ) -> Iterator[tuple[Any, Vector]]:
+        visible = None if canvas.alpha is None else to_eight_bits(canvas.alpha)
+        for code, mask in zip_longest(self.codes, canvas.masks):
+            yield self.model.survey(sample, _weight(canvas.view, mask, visible), code, noise)
+
+    def _compose(self, canvas: Canvas, paintings: Iterable[Pixels]) -> Pixels:
+        layers, masks = (self._blend(canvas.photo, x) for x in paintings), canvas.masks
         if not masks:
-            return join_alpha(next(layers), alpha)
+            return join_alpha(next(layers), canvas.alpha)
         from underpaint.painting.blending import lay
 
-        canvas = photo.copy()
+        result = canvas.photo.copy()
         for i, layer in enumerate(layers):
-            lay(canvas, layer, masks[i], masks[:i] + masks[i + 1 :], i)
-        return join_alpha(canvas, alpha)
-
-    def _graded(
-        self, photo: Pixels, regions: Sequence[Region], steadiness: Steadiness | None
-    ) -> Iterator[Pixels]:
-        view = maps.view(photo, maps.view_size(size_of(photo), self.options))
-        for found, _ in self._results(view, regions, steadiness):
-            yield maps.apply(maps.hush(found, view) if steadiness else found, photo)
-
-    def _painted(
-        self, photo: Pixels, regions: Sequence[Region], steadiness: Steadiness | None
-    ) -> Iterator[Pixels]:
-        reduced = resize(photo, self.options.reduced(size_of(photo)))
-        if self.repaint and steadiness:
-            raise UnderpaintError("only the fast method paints clips; the others would flicker")
-        if self.repaint and reduced[..., 0].size > REPAINT_AREA:
-            raise UnderpaintError(
-                "this method takes at most 2.3 megapixels of strokes; see --stroke"
-            )
-        for layer, (coarse, brush) in enumerate(self._results(reduced, regions, steadiness)):
-            coarse = self.repaint(reduced, coarse) if self.repaint else coarse
-            painting = steadiness.settle(reduced, coarse, layer) if steadiness else coarse
-            if painting.shape != photo.shape:
-                coarse, painting = painting, paint_natively(self.model, photo, brush)
-                magnify(coarse, painting)
-            yield painting
-
-    def _results(
-        self, pixels: Pixels, regions: Sequence[Region], steadiness: Steadiness | None
-    ) -> Iterable[tuple[Any, Vector]]:
-        """What the network makes of these pixels for each region, and the brush that it used."""
-        ready = []
-
-        def survey() -> Vector:
-            view, brushes = views.enliven(views.sample(pixels)), []
-            for code, region in zip(self.codes, regions, strict=True):
-                result, brush = self.model.survey(view, _weight(pixels, region), code)
-                brushes.append(brush)
-                if view is pixels and not steadiness:
-                    ready.append((result, brush))
-            stacked = np.stack(brushes)
-            if steadiness:  # local contrast brings out noise, which flickers
-                boosts = stacked[:, : self.model.card.boosts]
-                boosts[boosts > 0] *= CLIP_BOOST
-            return stacked
-
-        dims = self.model.card.maps
-        brushes = steadiness.brushes(pixels, survey, dims) if steadiness else survey()
-        return ready or ((paint_natively(self.model, pixels, brush), brush) for brush in brushes)
+            lay(result, layer, masks[i], [*masks[:i], *masks[i + 1 :]], i)
+        return join_alpha(result, canvas.alpha)
 
     def _blend(self, photo: Pixels, painting: Pixels) -> Pixels:
         if not self.options.replaces_pixels:
@@ -138,7 +145,7 @@ class Painter:
         return painting
 
 
-def _weight(pixels: Pixels, region: Region) -> Pixels:
+def _weight(pixels: Pixels, *region: Pixels | None) -> Pixels:
     """How much each pixel of their sample counts: what is hidden or not painted does not."""
     weight = views.sample(np.broadcast_to(np.uint8(255), pixels.shape[:2]))
     for layer in region:

@@ -12,7 +12,8 @@ from underpaint.runtime.model import Vector
 
 THUMBNAIL = (16, 16)
 SLOW = 0.02  # of the way to the latest survey that the brushes go in a frame
-STALE = 0.2  # a new survey is due when the brushes have gone this far
+STALE = 0.2  # a new survey is due when the brushes have been hurried this far
+PATIENCE = 25  # or after this many frames
 CUT = 12  # the least median change of the thumbnail at a cut, in levels
 DIM = 0.85  # of a shot's brightest frame
 DRIFT = 0.15  # the change of light, relative to the picture's contrast, that is followed at once
@@ -26,11 +27,16 @@ class Steadiness:
         self._motion = self._gone = 0.0
         self._memory = Memory()
 
-    def brushes(self, frame: Pixels, survey: Callable[[], Vector], dims: bool = False) -> Vector:
-        """For this frame. `survey` gives the frame's own, at the cost of painting it.
+    def follow(
+        self, frame: Pixels, survey: Callable[[], Vector], dims: bool = False
+    ) -> tuple[Vector, Memory]:
+        """This frame's brushes, and its shot's memory. `survey` gives the frame's own, slowly.
 
         With `dims`, they rest while the shot is darker than it was, so that a fade-out stays one.
         """
+        return self._adjusted(frame, survey, dims), self._memory
+
+    def _adjusted(self, frame: Pixels, survey: Callable[[], Vector], dims: bool) -> Vector:
         thumbnail = resize(glance(frame), THUMBNAIL).reshape(-1, 3).astype(np.float32)
         light = np.percentile(thumbnail, (20, 50, 80), axis=0)  # a passer-by hardly moves these
         if self._is_cut(thumbnail):
@@ -47,17 +53,13 @@ class Steadiness:
         change = min(np.abs(light - self._light).mean(), moved)
         drift = change / (np.ptp(self._light, axis=0).mean() + 8)
         rate = min(SLOW + float(drift / DRIFT) ** 2, 1)
-        self._gone += rate
+        self._gone += rate - SLOW + STALE / PATIENCE
         if self._gone >= STALE:
             self._target, self._gone = survey(), 0
         self._light = self._light + rate * (light - self._light)
         self._scene = self._scene + rate * (thumbnail - self._scene)
         self._brushes = self._brushes + rate * (self._target - self._brushes)
         return self._brushes
-
-    def settle(self, frame: Pixels, painting: Pixels, layer: int) -> Pixels:
-        """The frame's painting with this layer's brush, calmed by that of the frame before."""
-        return self._memory.settle(frame, painting, layer)
 
     def _is_cut(self, thumbnail: NDArray[np.float32]) -> bool:
         """A change of most of the picture that recent motion does not explain."""

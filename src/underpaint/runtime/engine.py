@@ -15,6 +15,7 @@ from underpaint.errors import UnderpaintError
 Sides = tuple[int, ...]
 
 EXACT = {"INFERENCE_PRECISION_HINT": "f32"}
+KEPT_SIZES = 3
 
 
 @functools.cache
@@ -23,7 +24,10 @@ def core() -> Any:
     os.environ["OPENVINO_TELEMETRY_OPTOUT"] = "1"
     import openvino
 
-    return openvino.Core()
+    engine = openvino.Core()
+    # Pinned threads wait for cores that a video's decoder and encoder are using.
+    engine.set_property("CPU", {"ENABLE_CPU_PINNING": False})
+    return engine
 
 
 class Graph:
@@ -36,7 +40,7 @@ class Graph:
         """`exact` keeps to float32 throughout. With `any_size`, it is compiled only once."""
         self.any_size = any_size
         self.path, self._config = path, EXACT if exact else {}
-        self._request = functools.lru_cache(maxsize=3)(self._compile)
+        self._request = functools.lru_cache(maxsize=KEPT_SIZES)(self._compile)
         self._lock = threading.Lock()
 
     def prepare(self, sides: Sides) -> None:

@@ -3,6 +3,8 @@
 import functools
 import json
 import os
+import platform
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -11,14 +13,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from underpaint.errors import UnderpaintError
-from underpaint.media.arrays import Pixels, padded, rounded_up
+from underpaint.media.arrays import Pixels, cropped, padded, rounded_up
 from underpaint.runtime.engine import Graph
 
 Vector = NDArray[np.float32]
 
-FORMAT = 3
+FORMAT = 4
 CARD = "card.json"
 SHIPPED = Path(__file__).parent.parent / "models"
+NO_NOISE = 128
+ANY_SIZE = {"measure": True, "frame": False}  # one runs once for each size, the other many times
+HAS_FAST_INTEGERS = platform.machine().lower() in ("x86_64", "amd64")
 
 
 @dataclass(frozen=True)
@@ -53,6 +58,8 @@ class Card:
     """Above 0, they take only squares of this side."""
     sturdy: bool = False
     """Whether they learned to read a carrier after noise or JPEG."""
+    grain: bool = False
+    """Whether `survey` and `paint` also take noise."""
     format: int = FORMAT
 
     @property
@@ -76,15 +83,21 @@ class Card:
 class Model:
     """Pixels are uint8 RGB of any size. A weight is uint8 (H, W): how much each pixel counts."""
 
+    batch = 1
+    """How many frames it would like to paint at once."""
+
     def __init__(
         self, folder: str | os.PathLike[str], exact: bool = False, any_size: bool = False
     ) -> None:
         """With `any_size`, a new size costs no compiling, and every picture a little longer."""
         self.folder = folder = Path(folder)
         self.card = Card.read(folder)
+        self._rounds = "frame" in self.card.graphs and HAS_FAST_INTEGERS and not exact
         self.graphs = {
             name: Graph(
-                folder / file, exact or (self.card.is_delicate and name != "measure"), any_size
+                folder / file,
+                exact or (self.card.is_delicate and name != "measure"),
+                ANY_SIZE.get(name, any_size),
             )
             for name, file in self.card.graphs.items()
         }
@@ -101,13 +114,27 @@ class Model:
         """A style's code. Weighted means of codes are mixed styles."""
         return self.run("describe", measures)
 
-    def survey(self, pixels: Pixels, weight: Pixels, code: Vector) -> tuple[Any, Vector]:
-        """The painting or maps, and the brush: the code with the picture's statistics folded in."""
-        painting, brush = self.outputs("survey", self._padded(pixels), self._padded(weight), code)
-        return painting[: pixels.shape[0], : pixels.shape[1]], brush
+    def survey(
+        self, pixels: Pixels, weight: Pixels, code: Vector, noise: Pixels | None = None
+    ) -> tuple[Any, Vector]:
+        """The painting or maps, and the brush: the code with the picture's statistics folded in.
 
-    def paint(self, pixels: Pixels, brush: Vector) -> Any:
-        return self.run("paint", self._padded(pixels), brush)[: pixels.shape[0], : pixels.shape[1]]
+        Without `noise`, a byte for each pixel, the brush is a clip's.
+        """
+        given = self._padded(pixels), self._padded(weight), code, *self._noise(pixels, noise)
+        painting, brush = self.outputs("survey", *given)
+        return cropped(painting, pixels), brush
+
+    def paint(self, pixels: Pixels, brush: Vector, noise: Pixels | None = None) -> Any:
+        return cropped(self.run("paint", *self._paint_inputs(pixels, brush, noise)), pixels)
+
+    def paint_frames(self, frames: Sequence[Pixels], brushes: Sequence[Vector]) -> Iterator[Any]:
+        """As `paint` without noise, for frames of one size; in 8-bit integers, if the model can."""
+        for frame, brush in zip(frames, brushes, strict=True):
+            if self._rounds:
+                yield cropped(self.run("frame", self._padded(frame), brush), frame)
+            else:
+                yield self.paint(frame, brush)
 
     def run(self, graph: str, *inputs: NDArray[Any]) -> Any:
         """A graph's one output."""
@@ -117,10 +144,20 @@ class Model:
         """Pictures come first, and are whole strides. Nothing has a batch axis."""
         return tuple(x[0] for x in self.graphs[graph](*(x[None] for x in inputs)))
 
-    def prepare(self, size: tuple[int, int]) -> None:
-        """Get ready to survey a picture of this width and height."""
+    def prepare(self, graph: str, size: tuple[int, int]) -> None:
+        """Compile a graph for pictures of this width and height."""
         width, height = (rounded_up(side, self.card.stride, 2 * self.card.stride) for side in size)
-        self.graphs["survey"].prepare((height, width))
+        self.graphs[graph].prepare((height, width))
+
+    def _paint_inputs(self, pixels: Pixels, brush: Vector, noise: Pixels | None) -> list[Any]:
+        return [self._padded(pixels), brush, *self._noise(pixels, noise)]
+
+    def _noise(self, pixels: Pixels, noise: Pixels | None) -> list[Pixels]:
+        if not self.card.grain:
+            return []
+        if noise is None:
+            noise = np.full(pixels.shape[:2], NO_NOISE, np.uint8)
+        return [self._padded(noise)]
 
     def _padded(self, pixels: Pixels, cells: int = 2) -> Pixels:
         return padded(pixels, self.card.stride, cells * self.card.stride)

@@ -2,7 +2,7 @@
 
 import torch
 from torch import Tensor
-from torch.nn.functional import adaptive_avg_pool2d, avg_pool2d, normalize
+from torch.nn.functional import adaptive_avg_pool2d, avg_pool2d, max_pool2d, normalize
 
 from underpaint.lab.nets.colour import product
 
@@ -42,6 +42,21 @@ def halo_loss(generated: Tensor, content: Tensor) -> Tensor:
     for axis in (2, 3):
         calm = (-theirs.diff(dim=axis).abs().mean(1, keepdim=True) / 0.03).exp()
         total = total + (calm * ours.diff(dim=axis).abs()).mean()
+    return total
+
+
+def glow_loss(generated: Tensor, content: Tensor) -> Tensor:
+    """Colours that are one in the photo and two in the painting, one of them beside an outline."""
+    ours, theirs = (avg_pool2d(x.float(), 8, stride=4) for x in (generated, content))
+    spread = max_pool2d(theirs, 5, 1, 2) + max_pool2d(-theirs, 5, 1, 2)
+    outline, total = (spread.mean(1, keepdim=True) / 0.15).clamp_max(1), ours.new_zeros(())
+    for axis in (2, 3):
+        count = ours.shape[axis] - 5  # pairs are 20 pixels apart
+        painted, true, beside = (
+            (x.narrow(axis, 5, count) - x.narrow(axis, 0, count)).abs().mean(1)
+            for x in (ours, theirs, outline)
+        )
+        total = total + ((-true / 0.04).exp() * beside * painted).mean()
     return total
 
 

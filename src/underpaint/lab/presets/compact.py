@@ -63,6 +63,40 @@ def art_6() -> CompactSettings:
     return replace(art_5(), steps=1000, seed=5, weights=weights, muon_rate=6e-4, adam_rate=1e-4)
 
 
+def art_7() -> CompactSettings:
+    """Its seventh, from the sixth: grain for stills, and a calmer way for clips."""
+    weights = Weights(
+        content=1.8, style=12, ccpl=1.5, gram=80, palette=280, structure=16, halo=350, shift=450
+    )
+    rates: dict[str, Any] = {"muon_rate": 0.003, "adam_rate": 3e-4, "floor": 1}
+    both: dict[str, Any] = {"weights": weights, "clip_weights": weights}
+    return replace(art_6(), steps=2000, seed=6, stills=0.7, **both, **rates)
+
+
+def art_8() -> CompactSettings:
+    """Its eighth, from the seventh: revived filters, and less glow."""
+    weights = replace(art_7().weights, content=2, palette=320, halo=220, glow=1400)
+    both: dict[str, Any] = {"weights": weights, "clip_weights": weights}
+    return replace(art_7(), steps=1500, seed=7, floor=0.9, revive=True, **both)
+
+
+def art_9() -> CompactSettings:
+    """Its ninth, from the eighth: clips move freely, and are painted in integers."""
+    calm = replace(art_8().weights, content=1.3, gram=110, palette=250, structure=10, shift=600)
+    clips: dict[str, Any] = {"clip_weights": calm, "motion": 2.5, "rounding": True, "stills": 0.6}
+    rates: dict[str, Any] = {"muon_rate": 0.0025, "adam_rate": 3e-4, "floor": 0.875}
+    return replace(art_8(), steps=1250, seed=8, revive=False, **clips, **rates)
+
+
+def art_10() -> CompactSettings:
+    """Its tenth, from the ninth: closer colours, and clips as they look once steadied."""
+    weights = replace(art_9().weights, structure=10, glow=1000)
+    calm = replace(art_9().clip_weights, shift=800, glow=800)
+    rates: dict[str, Any] = {"muon_rate": 0.002, "adam_rate": 2.5e-4, "floor": 0.35}
+    both: dict[str, Any] = {"weights": weights, "clip_weights": calm}
+    return replace(art_9(), steps=7000, seed=9, colour_match=0.97, hold=0.55, **both, **rates)
+
+
 def art_ablation() -> CompactSettings:
     """For Figure 8, from the shipped model: the paper's CCPL, and no other loss that steadies."""
     weights = replace(art_6().weights, ccpl=6, structure=0, shift=0)

@@ -45,7 +45,7 @@ class Settings:
         """Settings that are newer than the stage take their defaults."""
         values = {key: value for key, value in stage.items() if key != "recipe"}
         for field in fields(cls):
-            if isinstance(field.type, type) and is_dataclass(field.type):
+            if isinstance(field.type, type) and is_dataclass(field.type) and field.name in values:
                 values[field.name] = field.type(**values[field.name])
         return cls(**values)
 
@@ -68,6 +68,11 @@ class Objective(nn.Module, ABC):
         """Each has one group, whose rate follows the schedule unless it says `constant`."""
 
 
+def weighted(losses: dict[str, Tensor], weights: object) -> dict[str, Tensor]:
+    """The mean of each loss, times the attribute of `weights` that has its name."""
+    return {name: getattr(weights, name) * x.mean() for name, x in losses.items()}
+
+
 def frozen(module: nn.Module, x: Tensor) -> Tensor:
     """The module's output, with a gradient that reaches `x` alone."""
     return functional_call(module, {name: p.detach() for name, p in module.named_parameters()}, x)
@@ -84,6 +89,8 @@ class Call:
     function: Callable[..., Tensor | tuple[Tensor, ...]]
     example: dict[str, Tensor]
     fixed: bool = False
+    rounds: bool = False
+    """It works in integers. Two engines then round otherwise here and there."""
 
 
 class Recipe(nn.Module, ABC):
@@ -121,7 +128,11 @@ class Recipe(nn.Module, ABC):
 
     def inherit(self, weights: dict[str, Tensor]) -> None:
         """Take the first weights of a new run from another run's."""
-        self.load_state_dict(weights)
+        self.adopt(self, weights)
+
+    def adopt(self, part: nn.Module, weights: dict[str, Tensor]) -> None:
+        """Give the recipe, or one of its `parts`, its first weights."""
+        part.load_state_dict(weights)
 
     @abstractmethod
     def batch(self, samples: range) -> Batch:

@@ -15,7 +15,7 @@ from underpaint.lab.data import Pictures, to_tensor
 from underpaint.lab.losses.ccpl import CCPL
 from underpaint.lab.losses.patch_nce import PatchNCE
 from underpaint.lab.nets.cut import Discriminator, Generator
-from underpaint.lab.recipes.base import Batch, Call, Objective, Recipe, Settings, frozen
+from underpaint.lab.recipes.base import Batch, Call, Objective, Recipe, Settings, frozen, weighted
 from underpaint.lab.recipes.graphs import content_calls
 
 
@@ -81,7 +81,7 @@ class Translating(_Player):
             "nce": self.nce(after, before),
             "ccpl": self.ccpl([x[:count] for x in after], [x[:count] for x in before]),
         }
-        return {name: getattr(self.settings.weights, name) * x for name, x in losses.items()}
+        return weighted(losses, self.settings.weights)
 
 
 class Judging(_Player):

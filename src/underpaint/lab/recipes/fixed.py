@@ -10,7 +10,7 @@ from underpaint.errors import UnderpaintError
 from underpaint.lab.losses.perceptual import gram_loss
 from underpaint.lab.nets.cut import Generator
 from underpaint.lab.nets.vgg import VGG
-from underpaint.lab.recipes.base import Batch, Call
+from underpaint.lab.recipes.base import Batch, Call, weighted
 from underpaint.lab.recipes.graphs import content_calls
 from underpaint.lab.recipes.pairs import PairObjective, PairRecipe, PairSettings
 
@@ -60,7 +60,7 @@ class FixedObjective(PairObjective):
 
     def forward(self, batch: Batch) -> dict[str, Tensor]:
         losses = self.compare(self.stylize(batch), batch, gram_loss)
-        return {name: getattr(self.settings.weights, name) * x.mean() for name, x in losses.items()}
+        return weighted(losses, self.settings.weights)
 
 
 class FixedRecipe(PairRecipe):

@@ -7,8 +7,8 @@ from torch import Tensor
 
 from underpaint.lab.nets.hiding.base import Reversing
 from underpaint.lab.recipes.base import Call
+from underpaint.runtime.model import NO_NOISE
 
-Survey = Callable[[Tensor, Tensor, Tensor], tuple[Tensor, Tensor]]  # pixels, code, mask
 Binary = Callable[[Tensor, Tensor], Tensor]
 
 
@@ -45,21 +45,35 @@ def style_calls(
 
 
 def content_calls(
-    survey: Survey, paint: Binary, code: Tensor, finish: Callable[[Tensor], Tensor] = to_bytes
+    survey: Callable[..., tuple[Tensor, Tensor]],
+    paint: Callable[..., Tensor],
+    code: Tensor,
+    finish: Callable[[Tensor], Tensor] = to_bytes,
+    grain: bool = False,
 ) -> dict[str, Call]:
-    """`survey` and `paint`. `finish` lays out what they paint."""
+    """For `survey(pixels, code, mask)` and `paint(pixels, brush)`. `finish` lays out their work.
 
-    def surveying(pixels: Tensor, weight: Tensor, code: Tensor) -> tuple[Tensor, Tensor]:
-        result, brush = survey(floats(pixels), code, weight[:, None] / 255)
+    With `grain`, both take noise last.
+    """
+
+    def centred(noise: Tensor) -> Tensor:
+        return (noise[:, None].float() - NO_NOISE) / NO_NOISE
+
+    def surveying(
+        pixels: Tensor, weight: Tensor, code: Tensor, *noise: Tensor
+    ) -> tuple[Tensor, Tensor]:
+        result, brush = survey(floats(pixels), code, weight[:, None] / 255, *map(centred, noise))
         return finish(result), brush
 
-    def painting(pixels: Tensor, brush: Tensor) -> Tensor:
-        return finish(paint(floats(pixels), brush))
+    def painting(pixels: Tensor, brush: Tensor, *noise: Tensor) -> Tensor:
+        return finish(paint(floats(pixels), brush, *map(centred, noise)))
 
-    given = _example() | {"code": code}
+    noise = {"noise": _example()["weight"]} if grain else {}
+    given = _example() | {"code": code} | noise
+    brush = surveying(*given.values())[1]
     return {
         "survey": Call(surveying, given),
-        "paint": Call(painting, {"pixels": given["pixels"], "brush": surveying(**given)[1]}),
+        "paint": Call(painting, {"pixels": given["pixels"], "brush": brush} | noise),
     }
 
 

@@ -14,7 +14,7 @@ from underpaint.lab.losses.perceptual import normalised_loss
 from underpaint.lab.nets.methods import METHODS
 from underpaint.lab.nets.transfer import Transfer
 from underpaint.lab.nets.vgg import PHOTO_LAYERS, STYLE_LAYERS
-from underpaint.lab.recipes.base import Batch
+from underpaint.lab.recipes.base import Batch, weighted
 from underpaint.lab.recipes.decoding import DecodingObjective, DecodingRecipe, DecodingSettings
 
 
@@ -86,7 +86,7 @@ class PaperObjective(DecodingObjective):
         if weights.identity:
             own = {f"style_{name}": batch[f"content_{name}"] for name in self.network.layers}
             losses["identity"] = (self.stylize(batch | own) - batch["content"]).abs()
-        return {name: getattr(weights, name) * x.mean() for name, x in losses.items()}
+        return weighted(losses, weights)
 
 
 class PaperRecipe(DecodingRecipe):

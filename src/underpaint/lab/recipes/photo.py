@@ -13,7 +13,7 @@ from underpaint.lab.losses.pixels import range_loss
 from underpaint.lab.nets import guided
 from underpaint.lab.nets.photo import BANDS, PhotoSCTNet
 from underpaint.lab.nets.vgg import PHOTO_LAYERS
-from underpaint.lab.recipes.base import Batch
+from underpaint.lab.recipes.base import Batch, weighted
 from underpaint.lab.recipes.compact.objective import SmallObjective
 from underpaint.lab.recipes.compact.recipe import SmallRecipe
 from underpaint.lab.recipes.compact.settings import SmallSettings
@@ -71,7 +71,7 @@ class PhotoObjective(SmallObjective):
             "gain": photographic.gain_loss(maps),
             "range": range_loss(unclamped),
         }
-        return {name: getattr(self.weights, name) * x for name, x in losses.items()}
+        return weighted(losses, self.weights)
 
 
 class PhotoRecipe(SmallRecipe):

@@ -10,7 +10,7 @@ from underpaint.lab.recipes.graphs import to_bytes
 from underpaint.lab.slow.gatys import Gatys
 from underpaint.lab.slow.wct import Wct
 from underpaint.media.arrays import Pixels, padded
-from underpaint.painting.painter import Repaint
+from underpaint.painting.ways import Repaint
 from underpaint.runtime.model import Model
 
 LEAST_SIDE = 16  # for VGG's poolings and reflections

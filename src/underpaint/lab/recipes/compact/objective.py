@@ -1,12 +1,16 @@
 """The paper's three losses, and those that a small network needs besides."""
 
 from collections.abc import Callable
+from functools import partial
+from typing import Any
 
 import torch
 from torch import Tensor, nn
 
+from underpaint.lab.losses.motion import moved_back, shift_loss
 from underpaint.lab.losses.perceptual import gram_loss
 from underpaint.lab.losses.pixels import (
+    glow_loss,
     halo_loss,
     palette_loss,
     range_loss,
@@ -15,9 +19,10 @@ from underpaint.lab.losses.pixels import (
 )
 from underpaint.lab.muon import ConvMuon
 from underpaint.lab.nets.compact import CompactSCTNet
+from underpaint.lab.nets.hands import RoundingHand
 from underpaint.lab.nets.steered import PALETTE, Steered
 from underpaint.lab.nets.vgg import VGG, measures, width
-from underpaint.lab.recipes.base import Batch
+from underpaint.lab.recipes.base import Batch, weighted
 from underpaint.lab.recipes.compact.settings import CompactSettings, SmallSettings
 from underpaint.lab.recipes.pairs import PairObjective
 
@@ -50,8 +55,9 @@ class SmallObjective(PairObjective):
         described = {"measures": measures(pixels, features.values()), "swatches": swatches(pixels)}
         return self.targets(features) | described
 
-    def survey(self, batch: Batch) -> tuple[Tensor, Tensor]:
-        return self.network.survey(batch["content"], self.network.describe(batch["measures"]))
+    def survey(self, batch: Batch, **way: Any) -> tuple[Tensor, Tensor]:
+        code = self.network.describe(batch["measures"])
+        return self.network.survey(batch["content"], code, **way)
 
     def shared_losses(self, result: Tensor, batch: Batch) -> dict[str, Tensor]:
         losses = self.compare(result, batch, gram_loss)
@@ -64,21 +70,33 @@ class SmallObjective(PairObjective):
 
 
 class CompactObjective(SmallObjective):
+    network: CompactSCTNet
+
     def __init__(self, settings: CompactSettings) -> None:
-        super().__init__(settings, CompactSCTNet)
-        self.weights = settings.weights
+        kind = partial(CompactSCTNet, grain=settings.stills > 0, rounding=settings.rounding)
+        super().__init__(settings, kind)
+        self.settings = settings
 
     def stylize(self, batch: Batch) -> Tensor:
-        return self.survey(batch)[0]
+        noise = torch.rand_like(batch["content"][:, :1]) * 2 - 1
+        return self.survey(batch, noise=noise)[0]
 
     def forward(self, batch: Batch) -> dict[str, Tensor]:
-        content, (painting, brush) = batch["content"], self.survey(batch)
+        way = {"noise": batch["noise"], "rounding": None if batch["is_still"] else RoundingHand}
+        content, (painting, brush) = batch["content"], self.survey(batch, **way)
+        is_calm, seen = self.settings.stills and not batch["is_still"], painting
         with torch.no_grad():
-            again = self.network.paint(batch["shifted"], brush)
-        losses = self.shared_losses(painting, batch) | {
+            again = self.network.paint(batch["shifted"], brush, **way)
+        if is_calm and self.settings.hold:
+            change = moved_back(again, batch["grid"]) - painting.detach()
+            seen = painting + self.settings.hold * change
+        losses = self.shared_losses(seen, batch) | {
             "structure": structure_loss(painting, content),
             "halo": halo_loss(painting, content),
+            "glow": glow_loss(painting, content),
             "range": range_loss(painting),
-            "shift": (painting[..., :-8, :-8] - again.flatten(2)[..., batch["back"]]).abs().mean(),
+            "shift": shift_loss(painting, again, batch["grid"]),
         }
-        return {name: getattr(self.weights, name) * x for name, x in losses.items()}
+        if reaches := self.network.reaches:
+            losses["headroom"] = -(reaches() / reaches.FIRST).log()
+        return weighted(losses, self.settings.clip_weights if is_calm else self.settings.weights)

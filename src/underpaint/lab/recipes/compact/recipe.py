@@ -1,13 +1,16 @@
 """The compact SCTNet's data and exported graphs."""
 
+import re
 from typing import Any
 
 import numpy as np
 import torch
 from PIL import Image
-from torch import Tensor
-from torch.nn.functional import pad
+from torch import Tensor, nn
 
+from underpaint.lab.losses.motion import moved, random_motion
+from underpaint.lab.nets.hands import IntegerHand
+from underpaint.lab.nets.layers import Down
 from underpaint.lab.nets.steered import PALETTE
 from underpaint.lab.nets.vgg import STYLE_LAYERS, measures, width
 from underpaint.lab.recipes.base import Batch, Call
@@ -35,7 +38,7 @@ class SmallRecipe(PairRecipe):
         calls, code = style_calls(
             lambda pixels, mask: measures(pixels, vgg(pixels).values(), mask), network.describe
         )
-        return calls | content_calls(network.survey, network.paint, code, self._finish)
+        return calls | content_calls(network.survey, network.paint, code, self._finish, self._grain)
 
     def facts(self) -> dict[str, Any]:
         return {
@@ -43,27 +46,65 @@ class SmallRecipe(PairRecipe):
             "measures": PALETTE + 2 * sum(map(width, STYLE_LAYERS)),
             "stride": self.objective.network.STRIDE,
             "margin": 64,
+            "grain": self._grain,
         }
+
+    @property
+    def _grain(self) -> bool:
+        return False
 
     def _finish(self, result: Tensor) -> Tensor:
         return to_bytes(result)
 
 
 class CompactRecipe(SmallRecipe):
+    objective: CompactObjective
+    settings: CompactSettings
+
     def __init__(self, settings: CompactSettings) -> None:
         super().__init__(settings, CompactObjective(settings))
 
+    def adopt(self, part: nn.Module, weights: dict[str, Tensor]) -> None:
+        """Grain and rounding may come or go between stages."""
+        is_optional = re.compile(r"\b(grain|reaches)\.").search
+        own = {name: x for name, x in part.state_dict().items() if is_optional(name)}
+        given = {name: x for name, x in weights.items() if name in own or not is_optional(name)}
+        part.load_state_dict(own | given)
+        if self.settings.revive:
+            for module in part.modules():
+                if isinstance(module, Down):
+                    module.revive()
+
     def batch(self, samples: range) -> Batch:
-        batch = super().batch(samples)
-        content = batch["content"]
-        # The next frame of a video, in effect: moved by up to 7 pixels, with fresh noise.
-        dy, dx = torch.randint(8, (2,)).tolist()
-        shifted = pad(content, (dx, 0, dy, 0), mode="reflect")[..., : -dy or None, : -dx or None]
-        shifted = torch.randn(content.shape, device=content.device) * 0.008 + shifted
+        """With each photo's next frame, in effect. A still's is only a noisy copy."""
+        batch, settings = super().batch(samples), self.settings
+        is_still = bool(torch.rand(()) < settings.stills)
+        if not is_still:
+            batch["noise"].zero_()
+        grid = random_motion(settings.crop, *(0, 0) if is_still else (7, settings.motion))
+        grid = grid.to(batch["content"].device).expand(len(samples), -1, -1, -1)
+        shifted = moved(batch["content"], grid)
+        shifted = torch.randn(shifted.shape, device=shifted.device) * 0.008 + shifted
         shifted = shifted.contiguous(memory_format=torch.channels_last)
-        inner = torch.arange(self.settings.crop - 8, device=content.device)
-        back = (inner[:, None] + dy) * self.settings.crop + inner + dx
-        return batch | {"shifted": shifted, "back": back}
+        return batch | {"shifted": shifted, "grid": grid, "is_still": is_still}
+
+    def calls(self) -> dict[str, Call]:
+        calls, network, rim = super().calls(), self.objective.network, IntegerHand.RIM
+
+        def frame(pixels: Tensor, brush: Tensor) -> Tensor:
+            painting = to_bytes(network.paint(pixels, brush, rounding=IntegerHand))
+            return painting.flatten(2)[:, rim:-rim, 3 * rim : -3 * rim].unflatten(2, (-1, 3))
+
+        example = {name: calls["paint"].example[name] for name in ("pixels", "brush")}
+        return calls | ({"frame": Call(frame, example, rounds=True)} if network.reaches else {})
+
+    @property
+    def _grain(self) -> bool:
+        return self.objective.network.grain is not None
+
+    def _pair(self, number: int, rng: np.random.Generator) -> Batch:
+        pair, side = super()._pair(number, rng), self.settings.crop
+        return pair | {"noise": pair["content"].new_tensor(rng.uniform(-1, 1, (1, 1, side, side)))}
 
     def _style_picture(self, rng: np.random.Generator) -> Image.Image:
         crop = super()._style_picture

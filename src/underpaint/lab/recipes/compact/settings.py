@@ -16,8 +16,11 @@ class Weights:
     palette: float = 150.0
     structure: float = 3.0
     halo: float = 0.0
+    glow: float = 0.0
     range: float = 200.0
     shift: float = 80.0
+    headroom: float = 0.0
+    """Widens the ranges of rounded maps where that costs little, for unusual styles."""
 
 
 @dataclass(frozen=True)
@@ -42,3 +45,16 @@ class CompactSettings(SmallSettings):
     RECIPE = "compact"
 
     weights: Weights = field(default_factory=Weights)
+    stills: float = 0.0
+    """The share of steps that train for still pictures, which get grain; the rest train for clips.
+    At 0 the network has no grain, and paints both alike."""
+    clip_weights: Weights = field(default_factory=Weights)
+    """The weights on steps for clips, if there are also steps for stills."""
+    motion: float = 0.0
+    """How far, in pixels, a clip's next frame is bent, besides being moved."""
+    hold: float = 0.0
+    """The other frame's share in the painting that a clip's losses see, as in steadied video."""
+    rounding: bool = False
+    """Train for clips in 8-bit integers, and export a graph that paints them so."""
+    revive: bool = False
+    """Begin by replacing the encoder's filters that have withered."""

@@ -84,9 +84,6 @@ class HidingObjective(DecodingObjective):
             ).abs()
         return losses
 
-    def weighted(self, losses: dict[str, Tensor]) -> dict[str, Tensor]:
-        return {name: getattr(self.settings.weights, name) * x.mean() for name, x in losses.items()}
-
 
 class HidingRecipe(DecodingRecipe):
     objective: HidingObjective

@@ -12,7 +12,7 @@ from underpaint.lab.nets.hiding.base import stored
 from underpaint.lab.nets.hiding.end_to_end import CompactEndToEnd, EndToEnd, PublishedEndToEnd
 from underpaint.lab.nets.statistics import moments
 from underpaint.lab.nets.vgg import VGG
-from underpaint.lab.recipes.base import Batch
+from underpaint.lab.recipes.base import Batch, weighted
 from underpaint.lab.recipes.hiding.base import (
     HidingObjective,
     HidingRecipe,
@@ -96,7 +96,8 @@ class EndToEndObjective(HidingObjective):
             "range": range_loss(painting) + range_loss(carrier),
             "palette": palette_loss(carrier, batch["swatches"]),
         }
-        return self.weighted(losses | self.ends(batch, cover, carrier, feature, found))
+        losses |= self.ends(batch, cover, carrier, feature, found)
+        return weighted(losses, self.settings.weights)
 
 
 class EndToEndRecipe(HidingRecipe):

@@ -9,7 +9,7 @@ from torch import Tensor
 from underpaint.lab.losses.perceptual import content_loss
 from underpaint.lab.nets.hiding.base import stored
 from underpaint.lab.nets.hiding.two_stage import Discriminator, TwoStage
-from underpaint.lab.recipes.base import Batch, Objective, frozen
+from underpaint.lab.recipes.base import Batch, Objective, frozen, weighted
 from underpaint.lab.recipes.hiding.base import (
     HidingObjective,
     HidingRecipe,
@@ -76,7 +76,7 @@ class TwoStageObjective(HidingObjective):
         }
         if self.fool:
             losses["adversary"] = self.fool(cover, carrier)
-        return self.weighted(losses)
+        return weighted(losses, self.settings.weights)
 
 
 class TwoStageRecipe(HidingRecipe):

@@ -1,0 +1,163 @@
+"""How one pass of the compact network computes: in floats, or rounded to 8-bit integers."""
+
+from collections.abc import Callable
+
+import torch
+from torch import Tensor, nn
+from torch.nn.functional import conv2d, interpolate, pad
+
+# Without VNNI, a processor adds pairs of products in 16 bits, which a full byte would overflow.
+WEIGHT_LEVELS = 63
+AROUND = (1, 1, 1, 1)
+
+
+class Film(nn.Module):
+    """Marks a place where the style scales and shifts each channel, normalised first or not."""
+
+    def __init__(self, channels: int, normalised: bool = False) -> None:
+        super().__init__()
+        self.channels, self.normalised = channels, normalised
+
+
+Steer = Callable[[Film, Tensor], Tensor]
+
+
+class Hand:
+    """In floats. Layers say through `keep` and `relu` which maps another hand may round."""
+
+    def __init__(self, steer: Steer) -> None:
+        self.steer = steer
+
+    def keep(self, x: Tensor, signed: bool = True) -> Tensor:
+        return x
+
+    def relu(self, x: Tensor) -> Tensor:
+        return self.keep(x.relu(), signed=False)
+
+    def enter(self, layer: nn.Conv2d, pixels: Tensor) -> Tensor:
+        return self.conv(layer, (pixels - 0.5) * 4)
+
+    def conv(self, layer: nn.Conv2d, x: Tensor) -> Tensor:
+        return self._convolve(x, layer.weight, layer.bias, layer.stride[0])
+
+    def enlarge(self, x: Tensor) -> Tensor:
+        """To twice the size. Bilinear leaves no grid."""
+        return interpolate(x, scale_factor=2, mode="bilinear")
+
+    def leave(self, x: Tensor, weight: Tensor, bias: Tensor) -> Tensor:
+        return self._convolve(x, weight, bias, 1)
+
+    def _convolve(self, x: Tensor, weight: Tensor, bias: Tensor | None, stride: int) -> Tensor:
+        return conv2d(pad(x, AROUND, "reflect") if weight.shape[2] > 1 else x, weight, bias, stride)
+
+
+class Reaches(nn.Module):
+    """The learned range of each rounded map, in the order in which a pass comes to them."""
+
+    FIRST, PACE = 12, 10
+
+    def __init__(self, count: int) -> None:
+        super().__init__()
+        self.logarithms = nn.Parameter(torch.zeros(count))
+
+    def forward(self) -> Tensor:
+        return self.FIRST * (self.PACE * self.logarithms).exp()
+
+
+def _rounded(x: Tensor, step: Tensor) -> Tensor:
+    """There is one `step` for all, or one for each entry of the first axis."""
+    steps = x / (step := step.reshape(-1, 1, 1, 1))
+    return (steps + (steps.round() - steps).detach()) * step
+
+
+def _step(weight: Tensor) -> Tensor:
+    return weight.detach().abs().amax((1, 2, 3)).clamp_min(1e-6) / WEIGHT_LEVELS
+
+
+class RoundingHand(Hand):
+    """Rounds maps and weights, and lets gradients through (Esser et al., 2020)."""
+
+    def __init__(self, steer: Steer, reaches: Tensor) -> None:
+        super().__init__(steer)
+        self.reaches = iter(reaches.unbind())
+
+    def keep(self, x: Tensor, signed: bool = True) -> Tensor:
+        return self._bytes(x, next(self.reaches) / (127 if signed else 255), zero=128 * signed)
+
+    def enter(self, layer: nn.Conv2d, pixels: Tensor) -> Tensor:
+        return self._enter(layer, pad(pixels, AROUND, "reflect"))
+
+    def conv(self, layer: nn.Conv2d, x: Tensor) -> Tensor:
+        weight = self._weights(layer.weight, _step(layer.weight))
+        return self._convolve(x, weight, layer.bias, layer.stride[0])
+
+    def leave(self, x: Tensor, weight: Tensor, bias: Tensor) -> Tensor:
+        """Each filter's centre makes up for the rounding of the rest, or a grid would show."""
+        step = _step(weight).amax(0) * 1.1  # room for that
+        rounded, whole = _rounded(weight, step), _rounded(weight.sum((2, 3), keepdim=True), step)
+        weight = rounded + pad(whole - rounded.sum((2, 3), keepdim=True), AROUND)
+        return self._convolve(x, self._weights(weight, step), bias, 1)
+
+    def _enter(self, layer: nn.Conv2d, pixels: Tensor) -> Tensor:
+        """Pixels are bytes already, so their centring moves into the weights."""
+        step = _step(weight := 4 * layer.weight)
+        bias = layer.bias - _rounded(weight, step).sum((1, 2, 3)) / 2  # type: ignore[operator]
+        with torch.autocast(pixels.device.type, enabled=False):
+            return conv2d(pixels, self._weights(weight, step), bias, layer.stride)
+
+    def _bytes(self, x: Tensor, step: Tensor, zero: int) -> Tensor:
+        return _rounded(x.float().clamp(-zero * step, (255 - zero) * step), step)
+
+    def _weights(self, weight: Tensor, step: Tensor) -> Tensor:
+        return _rounded(weight, step)
+
+
+class IntegerHand(RoundingHand):
+    """The same sums, in the forms that OpenVINO runs fastest.
+
+    Mirroring a large map costs half as much as convolving it. So the picture gains a `RIM`, to be
+    cut off the result, and the decoder's maps are padded with zeros.
+    """
+
+    RIM = 8
+    _is_decoding = False
+
+    def enter(self, layer: nn.Conv2d, pixels: Tensor) -> Tensor:
+        """It takes bytes as (N, H, W, 3). In that layout, joining the rim on is a plain copy."""
+        wide = self.RIM + 1  # the convolution takes one pixel
+        for axis in (2, 1):
+            starts = 1, pixels.shape[axis] - wide - 1
+            first, last = (pixels.narrow(axis, start, wide).flip(axis) for start in starts)
+            pixels = torch.cat([first, pixels, last], axis)
+        floats = pixels.permute(0, 3, 1, 2) / 255
+        return self._enter(layer, self._bytes(floats, floats.new_tensor(1 / 255), zero=0))
+
+    def enlarge(self, x: Tensor) -> Tensor:
+        """Doubled pixels, then blurred by 1, 2, 1: that is bilinear."""
+        self._is_decoding, taps = True, x.new_tensor([0.25, 0.5, 0.25])
+        blur = (taps[:, None] * taps).repeat(x.shape[1], 1, 1, 1)
+        blur = self._weights(blur, x.new_tensor(1 / 16))
+        return conv2d(interpolate(x, scale_factor=2), blur, padding=1, groups=x.shape[1])
+
+    def _convolve(self, x: Tensor, weight: Tensor, bias: Tensor | None, stride: int) -> Tensor:
+        if self._is_decoding:
+            return conv2d(x, weight, bias, stride, weight.shape[2] // 2)
+        return super()._convolve(x, weight, bias, stride)
+
+    def _bytes(self, x: Tensor, step: Tensor, zero: int) -> Tensor:
+        """Unsigned, because OpenVINO goes wrong when it adds to a signed map."""
+        if not torch.onnx.is_in_onnx_export():
+            return super()._bytes(x, step, zero)
+        return _through_integers(x, step, torch.full_like(step, zero, dtype=torch.uint8))
+
+    def _weights(self, weight: Tensor, step: Tensor) -> Tensor:
+        if not torch.onnx.is_in_onnx_export():
+            return super()._weights(weight, step)
+        return _through_integers(weight, step, torch.zeros_like(step, dtype=torch.int8))
+
+
+def _through_integers(x: Tensor, step: Tensor, zero: Tensor) -> Tensor:
+    """The pair of ONNX operators that lets an engine choose its integer kernels."""
+    for name, kind in (("QuantizeLinear", zero.dtype), ("DequantizeLinear", x.dtype)):
+        x = torch.onnx.ops.symbolic(name, (x, step, zero), {"axis": 0}, dtype=kind, shape=x.shape)
+    return x
