@@ -3,6 +3,7 @@
 from pathlib import Path
 
 import numpy as np
+import patterns
 from PIL import Image, ImageDraw, ImageFont, ImageOps
 
 from underpaint import Stylizer, restore
@@ -24,7 +25,21 @@ def sheet(name: str, panels: dict[str, Image.Image], size: tuple[int, int]) -> N
     page.save(ROOT / "docs" / "pictures" / f"{name}.jpg", quality=85)
 
 
+def gallery() -> None:
+    """Each photo in each style."""
+    side, sky = 384, NIGHT.crop((180, 40, 580, 340)).resize((600, 450), Image.Resampling.LANCZOS)
+    styles = [NIGHT, sky, patterns.ink(), patterns.dabs(), patterns.glass()]
+    photos = [ImageOps.fit(photo, (512, 512)) for photo in (ASTRONAUT, ROCKET, COFFEE)]
+    page = Image.new("RGB", (side * len(styles), side * len(photos)))
+    for column, style in enumerate(styles):
+        for row, painting in enumerate(map(Stylizer(style), photos)):
+            page.paste(ImageOps.fit(painting, (side, side)), (side * column, side * row))
+        page.paste(ImageOps.expand(ImageOps.fit(style, (104, 104)), 2, "white"), (side * column, 0))
+    page.save(ROOT / "docs" / "pictures" / "gallery.jpg", quality=85)
+
+
 def main() -> None:
+    gallery()
     wide, square = (360, 240), (320, 320)
     painting = Stylizer(NIGHT)(COFFEE)
     sheet("result", {"photo": COFFEE, "style": NIGHT, "result": painting}, (510, 340))

@@ -30,7 +30,7 @@ PUBLISHED = SMALL | {"batch": 4, "narrow": 16, "vgg": "vgg16", "shallow": True}
 TWO_STAGE = hiding.two_stage_2()
 TINY = {
     "compact": compact.tiny(),
-    "grain": replace(compact.tiny(), stills=0.5, motion=2, hold=0.5, rounding=True),
+    "grain": replace(compact.tiny(), stills=0.5, motion=2, rounding=True),
     "photo": replace(compact.photo_2(), widths=(4, 8, 8), hidden=8, **SMALL),
     "sct": replace(PAPER, shallow=False),
     "sct-photo": replace(PAPER, mode="photo", muon_rate=0),

@@ -7,7 +7,7 @@ from torch.nn.functional import normalize
 from underpaint.lab import CCPL
 from underpaint.lab.losses import photographic
 from underpaint.lab.losses.ccpl import NEIGHBOURS
-from underpaint.lab.losses.motion import moved, moved_back, random_motion, shift_loss
+from underpaint.lab.losses.motion import moved, random_motion, shift_loss
 from underpaint.lab.losses.patch_nce import PatchNCE
 from underpaint.lab.losses.perceptual import content_loss, gram_loss, normalised_loss, style_loss
 from underpaint.lab.losses.pixels import (
@@ -17,6 +17,7 @@ from underpaint.lab.losses.pixels import (
     range_loss,
     structure_loss,
     swatches,
+    tones_loss,
 )
 
 
@@ -107,6 +108,18 @@ def test_palette_loss_minds_colours_not_places():
     assert palette_loss(picture * 0.5, swatches(picture)) > 0.05
 
 
+def test_tones_loss_minds_dark_colours_more_and_copes_with_overshoot():
+    def distance(grey, change):
+        ours, theirs = torch.full((2, 1, 3, 16, 16), grey)
+        torch.manual_seed(0)
+        return tones_loss(ours + change, swatches(theirs))
+
+    assert distance(0.15, 0.05) > 1.2 * distance(0.9, 0.05) > 0
+    overshot = torch.full((1, 3, 16, 16), -0.5, requires_grad=True)
+    tones_loss(overshot, torch.zeros(1, 256, 3)).backward()
+    assert overshot.grad.isfinite().all()
+
+
 def test_range_loss():
     assert range_loss(torch.tensor([-1, 0.5, 1, 3])).item() == (1 + 4) / 4
 
@@ -141,9 +154,3 @@ def test_shift_loss_minds_paint_that_stays_behind():
     grid = random_motion(48, 7, 2)
     assert shift_loss(1 - picture, 1 - moved(picture, grid), grid) < 1e-5
     assert shift_loss(picture + pattern, moved(picture, grid) + pattern, grid) > 0.1
-
-
-def test_moving_back_undoes_a_motion():
-    ramps, grid = random_motion(192, 0, 0).permute(0, 3, 1, 2), random_motion(192, 7, 2)
-    back = moved_back(moved(ramps, grid), grid)
-    assert (back - ramps)[..., 16:-16, 16:-16].abs().max() < 0.2 * 2 / 192  # a fifth of a pixel

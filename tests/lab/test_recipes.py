@@ -74,8 +74,9 @@ def test_two_processes_match_one_and_each_other(name, runs, shared):
         json.loads((folder / "losses.jsonl").read_text())
         for folder in (runs[name].folder, shared / name)
     )
-    for loss in one.keys() - {"seconds", "shift"}:  # the noise of that one is drawn by each process
-        assert two[loss] == pytest.approx(one[loss], rel=0.02, abs=0.01), loss
+    for loss in one.keys() - {"seconds"}:
+        slack = 0.15 if loss == "decrypt" else 0.02  # it reads under a level, from rounded pixels
+        assert two[loss] == pytest.approx(one[loss], rel=slack, abs=0.01), loss
 
 
 @pytest.mark.parametrize("name", ["photo", "adain", "sanet", "linear"])

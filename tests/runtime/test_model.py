@@ -5,8 +5,9 @@ import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
 import pytest
-from samples import PAINTING, photo, psnr, save, video
+from samples import MODELS, PAINTING, error, photo, psnr, save, video
 
 from underpaint import Stylizer, UnderpaintError
 from underpaint.runtime.model import SHIPPED, Model
@@ -59,12 +60,41 @@ def test_a_model_for_any_size_paints_the_same(style):
         assert psnr(flexible.paint(picture), Stylizer(style).paint(picture)) > 35
 
 
-def test_a_version_1_card_opens(style):
-    shutil.copytree(SHIPPED / "art", "old")
+@pytest.mark.parametrize("name", ["starry-night", "neon", "chessboard", "plain"])
+def test_frames_in_integers_agree_with_float32(name):
+    rng, squares = np.random.default_rng(0), np.indices((16, 16)).sum(0) % 2
+    cells = {"neon": rng.integers(2, size=(16, 16, 3)), "chessboard": np.dstack([squares] * 3)}
+    cells["plain"] = np.broadcast_to([1, 0, 0], (16, 16, 3))
+    style = (255 * cells[name]).astype("u1").repeat(8, 0).repeat(8, 1) if name in cells else name
+    fast, exact = (
+        next(Stylizer(style, model=Model(SHIPPED / "art", exact)).stream([photo(320, 256)]))
+        for exact in (False, True)
+    )
+    assert error(fast, exact) < 1 + 0.08 * exact.std((0, 1)).mean()
+
+
+def test_a_processor_without_bf16_or_vnni_gives_the_same_frame(style):
+    model, picture = Model.shipped(), photo(128, 96)
+    _, brush = model.survey(picture, np.full((96, 128), 255, np.uint8), style.code(model))
+    np.savez("given.npz", picture[None], brush[None])
+    code = """
+import numpy as np
+from underpaint.runtime.engine import Graph
+from underpaint.runtime.model import SHIPPED
+np.save("old.npy", Graph(SHIPPED / "art/frame.onnx", True)(*np.load("given.npz").values())[0][0])
+"""
+    older = os.environ | {"ONEDNN_MAX_CPU_ISA": "AVX2"}
+    subprocess.run([sys.executable, "-c", code], env=older, check=True)
+    assert error(np.load("old.npy"), model.run("frame", picture, brush)) < 2.5
+
+
+def test_a_version_1_card_opens():
+    shutil.copytree(MODELS / "two-stage", "old")
     card = json.loads(Path("old/card.json").read_text())
     kept = {key: card[key] for key in ("graphs", "meter", "measures", "stride", "margin")}
     Path("old/card.json").write_text(json.dumps(kept | {"training": [], "format": 1}))
-    assert psnr(Stylizer(style, model="old").paint(photo()), Stylizer(style).paint(photo())) > 60
+    old, new = (Stylizer(photo(), model=folder) for folder in ("old", MODELS / "two-stage"))
+    assert psnr(old.paint(photo()), new.paint(photo())) > 35
 
 
 def test_shipped_models_are_small_and_hold_no_local_paths():

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +12,7 @@ from underpaint.bench.suites import Rows
 from underpaint.bench.timing import command, scene, seconds, write_pan
 from underpaint.media.saving import write_picture
 from underpaint.reversible import inspect, restore
+from underpaint.runtime.model import Model
 from underpaint.stylizer import Stylizer
 
 # A picture's size, then a clip's size and frames.
@@ -18,13 +20,15 @@ INPUTS = {"small": ((700, 467), (320, 180, 12)), "large": ((3900, 2600), (960, 5
 ALBUM = 8  # pictures, each of another size
 
 Feature = tuple[str, Callable[[], object], list[object]]  # its name, API call and command
+More = Callable[[Path, str], Iterator[Feature]]  # for the inputs' folder, and their scale
 
 
-def features(folder: Path) -> Rows:
+def features(folder: Path, more: More | None = None) -> Rows:
     """File to file. The API's style is ready, and its network compiled for the size."""
     for scale, (size, clip) in INPUTS.items():
         (here := folder / scale).mkdir()
-        for name, call, words in _features(here, size, clip):
+        further = more(here, scale) if more else ()
+        for name, call, words in chain(_features(here, size, clip), further):
             api, (whole, peak) = seconds(call, 1), command(*words)
             yield f"{scale}, {name}", f"API {api:.2f} s; command {whole:.2f} s, {peak:.0f} MB"
 
@@ -70,8 +74,9 @@ def _features(folder: Path, size: tuple[int, int], clip: tuple[int, int, int]) -
     album.mkdir()
     for i in range(ALBUM):
         write_picture(scene(size[0] // 2 + 16 * i, size[1] // 2, i), album / f"{i}.jpg")
+    flexible = Stylizer(other, model=Model.shipped(any_size=True))
     yield (
         "folder",
-        lambda: [again.write(path, jpeg, overwrite=True) for path in album.iterdir()],
+        lambda: [flexible.write(path, jpeg, overwrite=True) for path in album.iterdir()],
         ["stylize", album, "--style", other, "-o", f"{folder / 'painted'}/"],
     )

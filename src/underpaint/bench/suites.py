@@ -2,13 +2,17 @@
 
 from collections.abc import Callable, Iterator
 from functools import partial
+from itertools import count, islice
 from pathlib import Path
 
 import numpy as np
 
 from underpaint.bench.timing import command, scene, seconds, write_pan
 from underpaint.media.saving import write_picture
+from underpaint.painting.steadiness import PATIENCE
+from underpaint.painting.styles import Style
 from underpaint.runtime.engine import convolution, core
+from underpaint.runtime.model import Model
 from underpaint.stylizer import Stylizer
 
 Rows = Iterator[tuple[str, str]]
@@ -20,29 +24,41 @@ def machine() -> Rows:
     yield "processor", core().get_property("CPU", "FULL_DEVICE_NAME").strip()
     for exact in (True, False):
         call, operations, precision = convolution(exact)
-        name = f"convolution rate, {precision}" + ("" if exact else " (used for painting)")
+        name = f"convolution rate, {precision}" + ("" if exact else " (used for pictures)")
         yield name, f"{operations / seconds(call, 9) / 1e9:.0f} GFLOP/s"
 
 
 def arrays(baseline: Callable[[], object] | None) -> Rows:
-    """In alternating rounds, so that a busy moment on the machine slows every side of a ratio."""
-    stylizer, small, large = Stylizer(scene(512, 512, 1)), scene(512, 512), scene(1920, 1080)
-    grader, huge = Stylizer(scene(512, 512, 1), mode="photo"), scene(3840, 2160)
+    """Array to array. In alternating rounds, so that a busy moment slows every side of a ratio."""
+    style, model = Style.of(scene(512, 512, 1)), Model.shipped()
+    stylizer, grader = Stylizer(style, model=model), Stylizer(style, mode="photo")
+    small, large, huge, wide = (
+        scene(512, 512),
+        scene(1920, 1080),
+        scene(3840, 2160),
+        scene(2400, 1080),
+    )
+    _, brush = model.survey(large, np.full(large.shape[:2], 255, np.uint8), style.code(model))
+    pan = stylizer.stream(np.ascontiguousarray(wide[:, i : i + 1920]) for i in count())
     rounds = [
         (
             seconds(lambda: stylizer.paint(small), 30, warm_up=5),
             seconds(lambda: stylizer.paint(large), 5, warm_up=5),
+            seconds(lambda: next(model.paint_frames([large], [brush])), 11, warm_up=5),
+            seconds(lambda: list(islice(pan, PATIENCE)), 1, warm_up=0) / PATIENCE,
             seconds(lambda: grader.paint(huge), 5, warm_up=2),
             seconds(baseline, 1, warm_up=0) if baseline else 0,
         )
         for _ in range(ROUNDS)
     ]
-    ours, wide, graded, theirs = (sorted(times)[ROUNDS // 2] for times in zip(*rounds, strict=True))
-    yield "512x512, array to array", f"{ours * 1e3:.1f} ms"
-    yield "1920x1080, array to array", f"{wide * 1e3:.1f} ms, {wide / ours:.1f}x the 512x512 time"
-    yield "3840x2160, photo mode", f"{graded * 1e3:.1f} ms, {graded / wide:.2f}x the 1080p time"
-    figure = f"{theirs * 1e3:.0f} ms, {theirs / ours:.0f}x ours"
-    yield "512x512, the paper's SCTNet", figure if baseline else "needs the train extra"
+    *times, graded, theirs = np.median(rounds, axis=0)
+    names = "512x512 picture", "1920x1080 picture", "1920x1080 frame", "the same, steadied"
+    for name, time, pixels in zip(names, times, (small, large, large, large), strict=True):
+        ratio = theirs / small.size / (time / pixels.size)
+        yield name, f"{time * 1e3:.1f} ms" + f", {ratio:.0f}x the baseline per pixel" * bool(ratio)
+    yield "3840x2160, photo mode", f"{graded * 1e3:.1f} ms"
+    figure = f"{theirs * 1e3:.0f} ms" if baseline else "needs the train extra"
+    yield "baseline: 512x512, the paper's SCTNet", figure
 
 
 def commands(folder: Path, large: bool) -> Rows:
@@ -59,12 +75,12 @@ def commands(folder: Path, large: bool) -> Rows:
         (time, peak), size = stylize(source, "--stroke", stroke, runs=runs), width * height / 1e6
         return f"command, {size:.0f} MP JPEG, stroke {stroke}", f"{time:.2f} s, {peak:.0f} MB"
 
-    def video(width: int, height: int, count: int, mode: str = "art") -> tuple[str, str]:
-        write_pan(source := folder / "clip.mp4", width, height, count)
+    def video(width: int, height: int, length: int, mode: str = "art") -> tuple[str, str]:
+        write_pan(source := folder / "clip.mp4", width, height, length)
         time, peak = stylize(source, "--mode", mode)
         return (
-            f"command, {count} frames of {height}p, {mode}",
-            f"{count / time:.1f} frames/s, {peak:.0f} MB",
+            f"command, {length} frames of {height}p, {mode}",
+            f"{length / time:.1f} frames/s, {peak:.0f} MB",
         )
 
     yield picture(1224, 816, "auto", runs=7)

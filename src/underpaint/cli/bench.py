@@ -34,7 +34,11 @@ def run(arguments: argparse.Namespace) -> None:
     if arguments.features:
         from underpaint.bench.features import features
 
-        return _print(features)
+        if not has_extra():
+            return _print(features)
+        from underpaint.lab import timings
+
+        return _print(lambda folder: features(folder, timings.features))
     baseline = None
     if has_extra():
         from underpaint.lab.baseline import baseline as make_baseline

@@ -6,8 +6,12 @@ import numpy as np
 
 from underpaint.media.arrays import Pixels, size_of
 
-HOLD = 0.5  # the earlier painting's share, where the scene has only moved
-DOUBT = 10  # the change of grey, after moving, at which it has no share
+# The earlier painting's share where the scene has only moved. Mixing dulls fine strokes, but does
+# no harm to broad colour.
+FINE_HOLD, BROAD_HOLD = 0.55, 0.95
+BROAD = 7  # pixels
+LAG = 8  # levels; broad colour that lagged by more would leave a trail behind what moves
+DOUBT = 14  # the change in levels, after moving, at which it has no share
 FLOW_SIDE = 480  # motion is found at about this size
 
 
@@ -17,10 +21,9 @@ class Memory:
     def __init__(self) -> None:
         self._grey: Any = None
         self._small: Any = None
-        self._flow: Any = None
+        self._motion: tuple[Any, Any] | None = None  # the flow, and the change of hue after it
         self._layers: dict[int, Any] = {}  # a painting and its grey photo, which move as one
-        trust = np.maximum(1 - np.arange(256) / DOUBT, 0) ** 0.5
-        self._shares = (255 * HOLD * trust).round().astype(np.uint8)
+        self._trust = (255 * np.maximum(1 - np.arange(256) / DOUBT, 0) ** 0.5).astype(np.uint8)
 
     def settle(self, frame: Pixels, painting: Pixels, layer: int) -> Pixels:
         """Each frame's layers come in order, from 0."""
@@ -28,14 +31,12 @@ class Memory:
 
         if layer == 0:
             self._follow(frame)
-        if self._flow is not None:
-            way, edge = cv2.INTER_LINEAR | cv2.WARP_RELATIVE_MAP, cv2.BORDER_REPLICATE
-            earlier = cv2.remap(self._layers[layer], self._flow, None, way, borderMode=edge)
+        if self._motion is not None:
+            flow, recoloured = self._motion
+            earlier = _moved(self._layers[layer], flow)
             change = cv2.blur(cv2.absdiff(cv2.extractChannel(earlier, 3), self._grey), (5, 5))
-            share = cv2.cvtColor(cv2.LUT(change, self._shares), cv2.COLOR_GRAY2RGB)
-            kept = cv2.multiply(cv2.cvtColor(earlier, cv2.COLOR_RGBA2RGB), share, scale=1 / 255)
-            fresh = cv2.multiply(painting, cv2.bitwise_not(share), scale=1 / 255)
-            painting = np.asarray(cv2.add(kept, fresh), np.uint8)
+            trust = cv2.LUT(cv2.max(change, recoloured), self._trust)
+            painting = _mixed(painting, cv2.cvtColor(earlier, cv2.COLOR_RGBA2RGB), trust)
         self._layers[layer] = cv2.cvtColor(painting, cv2.COLOR_RGB2RGBA)
         cv2.insertChannel(self._grey, self._layers[layer], 3)
         return painting
@@ -46,13 +47,33 @@ class Memory:
 
         size, before, then = size_of(frame), self._grey, self._small
         factor = max(int(max(size) / FLOW_SIDE + 0.7), 1)
-        self._grey, self._small, self._flow = cv2.cvtColor(frame, cv2.COLOR_RGB2GRAY), None, None
+        self._grey, self._motion = cv2.cvtColor(frame, cv2.COLOR_RGB2GRAY), None
         if min(size) < 32 * factor:
             return
-        shrink: dict[str, Any] = {"fx": 1 / factor, "fy": 1 / factor}
-        self._small = cv2.resize(self._grey, None, **shrink, interpolation=cv2.INTER_AREA)
+        small = cv2.resize(frame, None, None, 1 / factor, 1 / factor, cv2.INTER_AREA)
+        self._small = now = cv2.split(cv2.cvtColor(small, cv2.COLOR_RGB2YCrCb))
         if before is not None and before.shape == self._grey.shape:
             finder = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_ULTRAFAST)
             finder.setFinestScale(1)
-            found = finder.calc(self._small, then, None)  # type: ignore[call-overload]
-            self._flow = cv2.resize(found * factor, size)
+            flow = finder.calc(now[0], then[0], None)  # type: ignore[call-overload]
+            red, blue = (cv2.absdiff(_moved(then[i], flow), now[i]) for i in (1, 2))
+            recoloured = cv2.blur(cv2.max(red, blue), (3, 3))
+            self._motion = cv2.resize(flow * factor, size), cv2.resize(recoloured, size)
+
+
+def _moved(pixels: Any, flow: Any) -> Any:
+    import cv2
+
+    way, edge = cv2.INTER_LINEAR | cv2.WARP_RELATIVE_MAP, cv2.BORDER_REPLICATE
+    return cv2.remap(pixels, flow, None, way, borderMode=edge)
+
+
+def _mixed(painting: Pixels, earlier: Any, trust: Any) -> Pixels:
+    import cv2
+
+    gap = cv2.subtract(earlier, painting, dtype=cv2.CV_16S)
+    broad = cv2.blur(gap, (BROAD, BROAD)).clip(-LAG, LAG)
+    gap = cv2.addWeighted(gap, FINE_HOLD, broad, BROAD_HOLD - FINE_HOLD, 0)
+    trust = cv2.cvtColor(trust, cv2.COLOR_GRAY2RGB)
+    held = cv2.multiply(gap, trust, scale=1 / 255, dtype=cv2.CV_16S)
+    return np.asarray(cv2.add(painting, held, dtype=cv2.CV_8U))

@@ -15,6 +15,7 @@ from underpaint.errors import UnderpaintError
 Sides = tuple[int, ...]
 
 EXACT = {"INFERENCE_PRECISION_HINT": "f32"}
+UNPINNED = {"ENABLE_CPU_PINNING": "NO"}
 KEPT_SIZES = 3
 
 
@@ -24,10 +25,7 @@ def core() -> Any:
     os.environ["OPENVINO_TELEMETRY_OPTOUT"] = "1"
     import openvino
 
-    engine = openvino.Core()
-    # Pinned threads wait for cores that a video's decoder and encoder are using.
-    engine.set_property("CPU", {"ENABLE_CPU_PINNING": False})
-    return engine
+    return openvino.Core()
 
 
 class Graph:
@@ -36,10 +34,15 @@ class Graph:
     Safe to call from several threads.
     """
 
-    def __init__(self, path: Path, exact: bool = False, any_size: bool = False) -> None:
-        """`exact` keeps to float32 throughout. With `any_size`, it is compiled only once."""
-        self.any_size = any_size
-        self.path, self._config = path, EXACT if exact else {}
+    def __init__(
+        self, path: Path, exact: bool = False, any_size: bool = False, yields: bool = False
+    ) -> None:
+        """`exact` keeps to float32 throughout. With `any_size`, it is compiled only once.
+
+        One that `yields` does not pin its threads to cores, which a video's coders need too.
+        """
+        self.path, self.any_size = path, any_size
+        self._config = (EXACT if exact else {}) | (UNPINNED if yields else {})
         self._request = functools.lru_cache(maxsize=KEPT_SIZES)(self._compile)
         self._lock = threading.Lock()
 

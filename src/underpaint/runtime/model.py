@@ -98,6 +98,7 @@ class Model:
                 folder / file,
                 exact or (self.card.is_delicate and name != "measure"),
                 ANY_SIZE.get(name, any_size),
+                yields=name == "frame",
             )
             for name, file in self.card.graphs.items()
         }

@@ -21,14 +21,6 @@ def moved(pixels: Tensor, grid: Tensor) -> Tensor:
     return grid_sample(pixels.float(), grid, padding_mode="reflection", align_corners=False)
 
 
-def moved_back(pixels: Tensor, grid: Tensor) -> Tensor:
-    """Undo `moved`, by following the motion backwards until it settles."""
-    inverse = places = random_motion(grid.shape[1], 0, 0).to(grid).expand_as(grid)
-    for _ in range(3):
-        inverse = places - moved((grid - places).permute(0, 3, 1, 2), inverse).permute(0, 2, 3, 1)
-    return moved(pixels, inverse)
-
-
 def shift_loss(painting: Tensor, painting_of_moved: Tensor, grid: Tensor) -> Tensor:
     """Painting and then moving should be the same as moving and then painting."""
     return (moved(painting, grid) - painting_of_moved)[..., EDGE:-EDGE, EDGE:-EDGE].abs().mean()

@@ -19,12 +19,18 @@ def _mix(matrix: tuple[tuple[float, ...], ...], pixels: Tensor) -> Tensor:
     return (pixels.new_tensor(matrix)[..., None, None] * pixels[:, None]).sum(2)
 
 
-def lab_moments(pixels: Tensor) -> Tensor:
-    """(N, 12): the mean of CIELAB / 100, up to a constant, and a root of its covariance."""
-    x = pixels[..., ::2, ::2].float()
-    xyz = _mix(XYZ, torch.where(x < 0.04045, x / 12.92, ((x + 0.055) / 1.055) ** 2.4))
+def lab(pixels: Tensor) -> Tensor:
+    """CIELAB / 100, up to a constant."""
+    x = pixels.float()
+    curved = ((x.clamp_min(0.04045) + 0.055) / 1.055) ** 2.4
+    xyz = _mix(XYZ, torch.where(x < 0.04045, x / 12.92, curved))
     roots = torch.where(xyz < 0.008856, 7.787 * xyz + 4 / 29, xyz.clamp_min(0.008856) ** (1 / 3))
-    mean, covariance = mean_and_covariance(_mix(OPPONENTS, roots))
+    return _mix(OPPONENTS, roots)
+
+
+def lab_moments(pixels: Tensor) -> Tensor:
+    """(N, 12): the mean of `lab`, and a root of its covariance."""
+    mean, covariance = mean_and_covariance(lab(pixels[..., ::2, ::2]))
     return torch.cat([mean, cholesky(covariance, floor=1e-4).flatten(1)], 1)
 
 

@@ -4,6 +4,7 @@ import torch
 from torch import Tensor
 from torch.nn.functional import adaptive_avg_pool2d, avg_pool2d, max_pool2d, normalize
 
+from underpaint.lab.losses.photographic import lab
 from underpaint.lab.nets.colour import product
 
 SWATCHES = 16
@@ -16,8 +17,17 @@ def swatches(pixels: Tensor) -> Tensor:
 
 def palette_loss(generated: Tensor, target: Tensor) -> Tensor:
     """Sliced Wasserstein distance to the style's `swatches`: large areas take its whole palette."""
-    axes = normalize(torch.randn(3, 32, device=target.device), dim=0)
-    ours, theirs = (product(x, axes).sort(1).values for x in (swatches(generated), target))
+    return _sliced(swatches(generated), target)
+
+
+def tones_loss(generated: Tensor, target: Tensor) -> Tensor:
+    """The same in CIELAB, where dark colours count as much as they do to the eye."""
+    return _sliced(*(lab(x.mT[..., None])[..., 0].mT for x in (swatches(generated), target)))
+
+
+def _sliced(a: Tensor, b: Tensor) -> Tensor:
+    axes = normalize(torch.randn(3, 32, device=a.device), dim=0)
+    ours, theirs = (product(x, axes).sort(1).values for x in (a, b))
     return (ours - theirs).abs().mean()
 
 

@@ -58,7 +58,7 @@ def art_5() -> CompactSettings:
 
 
 def art_6() -> CompactSettings:
-    """Its last, from the fifth: the final balance. Also for training on from the shipped model."""
+    """Its sixth, from the fifth: more of the photo."""
     weights = replace(art_5().weights, content=2.4, style=12, ccpl=2, gram=55)
     return replace(art_5(), steps=1000, seed=5, weights=weights, muon_rate=6e-4, adam_rate=1e-4)
 
@@ -89,12 +89,29 @@ def art_9() -> CompactSettings:
 
 
 def art_10() -> CompactSettings:
-    """Its tenth, from the ninth: closer colours, and clips as they look once steadied."""
-    weights = replace(art_9().weights, structure=10, glow=1000)
-    calm = replace(art_9().clip_weights, shift=800, glow=800)
-    rates: dict[str, Any] = {"muon_rate": 0.002, "adam_rate": 2.5e-4, "floor": 0.35}
+    """Its tenth, from the ninth: closer colours."""
+    weights = replace(art_9().weights, content=2.2, structure=13, glow=1100)
+    calm = replace(art_9().clip_weights, shift=500, glow=800, headroom=2)
+    rates: dict[str, Any] = {"muon_rate": 0.0018, "adam_rate": 2.5e-4, "floor": 0.72}
     both: dict[str, Any] = {"weights": weights, "clip_weights": calm}
-    return replace(art_9(), steps=7000, seed=9, colour_match=0.97, hold=0.55, **both, **rates)
+    return replace(art_9(), steps=3000, seed=9, colour_match=0.97, stills=0.65, **both, **rates)
+
+
+def art_11() -> CompactSettings:
+    """Its eleventh, from the tenth: the whole palette, and more of the photo."""
+    weights = replace(art_10().weights, content=2.9, palette=0, tones=650, glow=1000, shift=400)
+    calm = replace(art_10().clip_weights, content=1.1, gram=130, palette=0, tones=200, shift=750)
+    rates: dict[str, Any] = {"muon_rate": 0.0013, "adam_rate": 2e-4, "floor": 0.755}
+    both: dict[str, Any] = {"weights": weights, "clip_weights": calm}
+    return replace(art_10(), steps=2250, seed=10, colour_match=0.99, **both, **rates)
+
+
+def art_12() -> CompactSettings:
+    """Its last, from the eleventh: the final balance. Also to train on from the shipped model."""
+    weights = replace(art_11().weights, content=3.6, tones=800, shift=650)
+    calm = replace(art_11().clip_weights, halo=600, glow=1400, shift=850)
+    rates: dict[str, Any] = {"muon_rate": 0.001, "adam_rate": 1.5e-4, "floor": 0}
+    return replace(art_11(), steps=6000, seed=11, weights=weights, clip_weights=calm, **rates)
 
 
 def art_ablation() -> CompactSettings:

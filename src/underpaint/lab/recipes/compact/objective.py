@@ -7,7 +7,7 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-from underpaint.lab.losses.motion import moved_back, shift_loss
+from underpaint.lab.losses.motion import shift_loss
 from underpaint.lab.losses.perceptual import gram_loss
 from underpaint.lab.losses.pixels import (
     glow_loss,
@@ -16,6 +16,7 @@ from underpaint.lab.losses.pixels import (
     range_loss,
     structure_loss,
     swatches,
+    tones_loss,
 )
 from underpaint.lab.muon import ConvMuon
 from underpaint.lab.nets.compact import CompactSCTNet
@@ -84,13 +85,12 @@ class CompactObjective(SmallObjective):
     def forward(self, batch: Batch) -> dict[str, Tensor]:
         way = {"noise": batch["noise"], "rounding": None if batch["is_still"] else RoundingHand}
         content, (painting, brush) = batch["content"], self.survey(batch, **way)
-        is_calm, seen = self.settings.stills and not batch["is_still"], painting
-        with torch.no_grad():
+        is_calm = bool(self.settings.stills) and not batch["is_still"]
+        # Bending blurs, so a painting that chased a fixed target would grow ever sharper.
+        with torch.set_grad_enabled(bool(self.settings.motion) and not batch["is_still"]):
             again = self.network.paint(batch["shifted"], brush, **way)
-        if is_calm and self.settings.hold:
-            change = moved_back(again, batch["grid"]) - painting.detach()
-            seen = painting + self.settings.hold * change
-        losses = self.shared_losses(seen, batch) | {
+        losses = self.shared_losses(painting, batch) | {
+            "tones": tones_loss(painting, batch["swatches"]),
             "structure": structure_loss(painting, content),
             "halo": halo_loss(painting, content),
             "glow": glow_loss(painting, content),

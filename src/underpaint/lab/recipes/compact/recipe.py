@@ -83,8 +83,7 @@ class CompactRecipe(SmallRecipe):
             batch["noise"].zero_()
         grid = random_motion(settings.crop, *(0, 0) if is_still else (7, settings.motion))
         grid = grid.to(batch["content"].device).expand(len(samples), -1, -1, -1)
-        shifted = moved(batch["content"], grid)
-        shifted = torch.randn(shifted.shape, device=shifted.device) * 0.008 + shifted
+        shifted = moved(batch["content"], grid) + batch.pop("jitter")
         shifted = shifted.contiguous(memory_format=torch.channels_last)
         return batch | {"shifted": shifted, "grid": grid, "is_still": is_still}
 
@@ -104,7 +103,9 @@ class CompactRecipe(SmallRecipe):
 
     def _pair(self, number: int, rng: np.random.Generator) -> Batch:
         pair, side = super()._pair(number, rng), self.settings.crop
-        return pair | {"noise": pair["content"].new_tensor(rng.uniform(-1, 1, (1, 1, side, side)))}
+        noise, jitter = rng.uniform(-1, 1, (1, side, side)), rng.normal(0, 0.008, (3, side, side))
+        drawn = {"noise": noise, "jitter": jitter}
+        return pair | {name: pair["content"].new_tensor(x[None]) for name, x in drawn.items()}
 
     def _style_picture(self, rng: np.random.Generator) -> Image.Image:
         crop = super()._style_picture

@@ -14,6 +14,7 @@ class Weights:
     ccpl: float = 1.0
     gram: float = 45.0
     palette: float = 150.0
+    tones: float = 0.0
     structure: float = 3.0
     halo: float = 0.0
     glow: float = 0.0
@@ -52,8 +53,6 @@ class CompactSettings(SmallSettings):
     """The weights on steps for clips, if there are also steps for stills."""
     motion: float = 0.0
     """How far, in pixels, a clip's next frame is bent, besides being moved."""
-    hold: float = 0.0
-    """The other frame's share in the painting that a clip's losses see, as in steadied video."""
     rounding: bool = False
     """Train for clips in 8-bit integers, and export a graph that paints them so."""
     revive: bool = False

@@ -1,0 +1,56 @@
+"""The rows of `bench --features` that need torch."""
+
+import tempfile
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from underpaint.bench.features import Feature
+from underpaint.bench.timing import scene
+from underpaint.lab.evaluation import report
+from underpaint.lab.evaluation.cases import Protocol, cases
+from underpaint.lab.evaluation.scoring import Scorer
+from underpaint.lab.evaluation.subjects import Painting
+from underpaint.lab.loop import Machine, Run
+from underpaint.lab.presets import build, compact
+from underpaint.media.saving import write_picture
+from underpaint.runtime.model import SHIPPED, Model
+from underpaint.stylizer import Stylizer
+
+SIDES = {"small": 96, "large": 384}  # of a training crop; pictures have twice that
+STEPS = 5
+
+
+def features(folder: Path, scale: str) -> Iterator[Feature]:
+    side, style = SIDES[scale], folder / "style.jpg"
+    write_picture(scene(2 * side, 2 * side), photo := folder / "square.jpg")
+
+    def fresh() -> Path:
+        return Path(tempfile.mkdtemp(dir=folder), "out")
+
+    judge, pair = Scorer(Painting(model=Model.shipped())), ["--content", photo, "--style", style]
+    yield (
+        "evaluation",
+        lambda: report.evaluate(
+            cases([photo], [style], Protocol(), False), judge, fresh(), lambda *_: None
+        ),
+        ["evaluate", *pair, "-o", fresh()],
+    )
+
+    slow, out = Stylizer(style, method="best", steps=STEPS), folder / "out.jpg"
+    method = ["--method", "best", "--steps", STEPS]
+    yield (
+        f"{STEPS} steps of best",
+        lambda: slow.write(photo, out, overwrite=True),
+        ["stylize", photo, "--style", style, *method, "-o", out, "--overwrite"],
+    )
+
+    changes = {"steps": STEPS, "crop": side, "style_pool": 2, "content_pool": 2}
+
+    def train() -> None:
+        (recipe := build(replace(compact.art_12(), **changes))).open(photo, style)  # type: ignore[arg-type]
+        Run(recipe, fresh(), Machine(), SHIPPED / "art").train()
+
+    words = [word for name, x in changes.items() for word in (f"--{name.replace('_', '-')}", x)]
+    start = ["--start-from", SHIPPED / "art", "--out", fresh()]
+    yield f"{STEPS} training steps", train, ["train", "art-12", *pair, *words, *start]
