@@ -27,8 +27,7 @@ def sheet(name: str, panels: dict[str, Image.Image], size: tuple[int, int]) -> N
 
 def gallery() -> None:
     """Each photo in each style."""
-    side, sky = 384, NIGHT.crop((180, 40, 580, 340)).resize((600, 450), Image.Resampling.LANCZOS)
-    styles = [NIGHT, sky, patterns.ink(), patterns.dabs(), patterns.glass()]
+    side, styles = 400, [NIGHT, patterns.ink(), patterns.dabs(), patterns.glass()]
     photos = [ImageOps.fit(photo, (512, 512)) for photo in (ASTRONAUT, ROCKET, COFFEE)]
     page = Image.new("RGB", (side * len(styles), side * len(photos)))
     for column, style in enumerate(styles):

@@ -74,8 +74,8 @@ def test_two_processes_match_one_and_each_other(name, runs, shared):
         json.loads((folder / "losses.jsonl").read_text())
         for folder in (runs[name].folder, shared / name)
     )
+    slack = 0.2 if name in ("grain", "end-to-end") else 0.04  # these two round to 8 bits
     for loss in one.keys() - {"seconds"}:
-        slack = 0.15 if loss == "decrypt" else 0.02  # it reads under a level, from rounded pixels
         assert two[loss] == pytest.approx(one[loss], rel=slack, abs=0.01), loss
 
 

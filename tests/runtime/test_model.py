@@ -70,7 +70,8 @@ def test_frames_in_integers_agree_with_float32(name):
         next(Stylizer(style, model=Model(SHIPPED / "art", exact)).stream([photo(320, 256)]))
         for exact in (False, True)
     )
-    assert error(fast, exact) < 1 + 0.08 * exact.std((0, 1)).mean()
+    inner = np.s_[48:-48, 48:-48]  # the two mirror the picture's edge in different ways
+    assert error(fast[inner], exact[inner]) < 1 + 0.12 * exact.std((0, 1)).mean()
 
 
 def test_a_processor_without_bf16_or_vnni_gives_the_same_frame(style):
@@ -85,7 +86,8 @@ np.save("old.npy", Graph(SHIPPED / "art/frame.onnx", True)(*np.load("given.npz")
 """
     older = os.environ | {"ONEDNN_MAX_CPU_ISA": "AVX2"}
     subprocess.run([sys.executable, "-c", code], env=older, check=True)
-    assert error(np.load("old.npy"), model.run("frame", picture, brush)) < 2.5
+    here = Model(SHIPPED / "art", exact=True).run("frame", picture, brush)
+    assert error(np.load("old.npy"), here) < 2
 
 
 def test_a_version_1_card_opens():

@@ -108,10 +108,10 @@ def art_11() -> CompactSettings:
 
 def art_12() -> CompactSettings:
     """Its last, from the eleventh: the final balance. Also to train on from the shipped model."""
-    weights = replace(art_11().weights, content=3.6, tones=800, shift=650)
+    weights = replace(art_11().weights, content=3.9, tones=850, shift=300)
     calm = replace(art_11().clip_weights, halo=600, glow=1400, shift=850)
-    rates: dict[str, Any] = {"muon_rate": 0.001, "adam_rate": 1.5e-4, "floor": 0}
-    return replace(art_11(), steps=6000, seed=11, weights=weights, clip_weights=calm, **rates)
+    rates: dict[str, Any] = {"muon_rate": 9e-4, "adam_rate": 1.5e-4, "floor": 0}
+    return replace(art_11(), steps=3000, seed=11, weights=weights, clip_weights=calm, **rates)
 
 
 def art_ablation() -> CompactSettings:

@@ -86,8 +86,9 @@ class CompactObjective(SmallObjective):
         way = {"noise": batch["noise"], "rounding": None if batch["is_still"] else RoundingHand}
         content, (painting, brush) = batch["content"], self.survey(batch, **way)
         is_calm = bool(self.settings.stills) and not batch["is_still"]
-        # Bending blurs, so a painting that chased a fixed target would grow ever sharper.
-        with torch.set_grad_enabled(bool(self.settings.motion) and not batch["is_still"]):
+        # A painting that chased a fixed copy would grow ever sharper, and end in a checkerboard.
+        # The early stages, without motion, are too mild for that, and save the gradient.
+        with torch.set_grad_enabled(bool(self.settings.motion)):
             again = self.network.paint(batch["shifted"], brush, **way)
         losses = self.shared_losses(painting, batch) | {
             "tones": tones_loss(painting, batch["swatches"]),

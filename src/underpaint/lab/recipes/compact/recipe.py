@@ -8,6 +8,7 @@ import torch
 from PIL import Image
 from torch import Tensor, nn
 
+from underpaint.bench.timing import scene
 from underpaint.lab.losses.motion import moved, random_motion
 from underpaint.lab.nets.hands import IntegerHand
 from underpaint.lab.nets.layers import Down
@@ -16,7 +17,7 @@ from underpaint.lab.nets.vgg import STYLE_LAYERS, measures, width
 from underpaint.lab.recipes.base import Batch, Call
 from underpaint.lab.recipes.compact.objective import CompactObjective, SmallObjective
 from underpaint.lab.recipes.compact.settings import CompactSettings
-from underpaint.lab.recipes.graphs import content_calls, style_calls, to_bytes
+from underpaint.lab.recipes.graphs import content_calls, floats, style_calls, to_bytes
 from underpaint.lab.recipes.pairs import PairRecipe, fingerprint
 from underpaint.lab.variety import busyness, vary
 
@@ -94,8 +95,13 @@ class CompactRecipe(SmallRecipe):
             painting = to_bytes(network.paint(pixels, brush, rounding=IntegerHand))
             return painting.flatten(2)[:, rim:-rim, 3 * rim : -3 * rim].unflatten(2, (-1, 3))
 
-        example = {name: calls["paint"].example[name] for name in ("pixels", "brush")}
-        return calls | ({"frame": Call(frame, example, rounds=True)} if network.reaches else {})
+        if not network.reaches:
+            return calls
+        # On the usual example, white noise, one value rounded otherwise would change everything.
+        pixels = torch.tensor(scene(96, 80))[None]
+        style = calls["measure"].function(pixels, calls["measure"].example["weight"])
+        _, brush = network.survey(floats(pixels), network.describe(style))
+        return calls | {"frame": Call(frame, {"pixels": pixels, "brush": brush}, rounds=True)}
 
     @property
     def _grain(self) -> bool:
