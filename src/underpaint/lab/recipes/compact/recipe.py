@@ -100,6 +100,7 @@ class CompactRecipe(SmallRecipe):
         # On the usual example, white noise, one value rounded otherwise would change everything.
         pixels = torch.tensor(scene(96, 80))[None]
         style = calls["measure"].function(pixels, calls["measure"].example["weight"])
+        assert isinstance(style, Tensor)
         _, brush = network.survey(floats(pixels), network.describe(style))
         return calls | {"frame": Call(frame, {"pixels": pixels, "brush": brush}, rounds=True)}
 
