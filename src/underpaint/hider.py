@@ -43,7 +43,7 @@ class Hider:
         whole = self._whole(rgb)
         if self._is_own(painter):
             view = views.sample(whole)
-            painting, brush = self.model.survey(view, _everywhere(view), painter.codes[0])
+            painting, brush = self.model.survey(view, views.everywhere(view), painter.codes[0])
             if view is not whole:
                 painting = self._run("paint", [whole], brush)
         else:
@@ -78,7 +78,7 @@ class Hider:
                 )
             log.warning("%s: changed since it was painted, so its photo is only guessed at", name)
         view = views.sample(whole := self._whole(stored.rgb))
-        found = self.model.run("decrypt", view, _everywhere(view))
+        found = self.model.run("decrypt", view, views.everywhere(view))
         return lambda graph, *more: self._run(graph, [whole], found, *more)
 
     def _run(self, graph: str, pictures: list[Pixels], *vectors: Vector) -> Pixels:
@@ -91,10 +91,6 @@ class Hider:
     def _stamped(self, carrier: Pixels, size: tuple[int, int], alpha: Pixels | None) -> Pixels:
         rgb = stamp.stamp(_grown(carrier, size), self.card.key)
         return rgb if alpha is None else np.dstack([rgb, alpha])
-
-
-def _everywhere(pixels: Pixels) -> Pixels:
-    return np.full(pixels.shape[:2], 255, np.uint8)
 
 
 def _grown(rgb: Pixels, size: tuple[int, int]) -> Pixels:

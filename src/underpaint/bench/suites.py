@@ -11,6 +11,7 @@ from underpaint.bench.timing import command, scene, seconds, write_pan
 from underpaint.media.saving import write_picture
 from underpaint.painting.steadiness import PATIENCE
 from underpaint.painting.styles import Style
+from underpaint.painting.views import everywhere
 from underpaint.runtime.engine import convolution, core
 from underpaint.runtime.model import Model
 from underpaint.stylizer import Stylizer
@@ -38,7 +39,7 @@ def arrays(baseline: Callable[[], object] | None) -> Rows:
         scene(3840, 2160),
         scene(2400, 1080),
     )
-    _, brush = model.survey(large, np.full(large.shape[:2], 255, np.uint8), style.code(model))
+    _, brush = model.survey(large, everywhere(large), style.code(model))
     pan = stylizer.stream(np.ascontiguousarray(wide[:, i : i + 1920]) for i in count())
     rounds = [
         (

@@ -15,6 +15,7 @@ from underpaint.media.atomic import atomic
 from underpaint.media.pictures import Source, name_of, read_picture
 from underpaint.painting.alpha import split_alpha
 from underpaint.painting.masks import Mask
+from underpaint.painting.views import everywhere
 from underpaint.runtime.model import Model, Vector, load_model
 
 FORMAT = 1
@@ -84,7 +85,7 @@ class Style:
         if not model.card.measures:
             raise UnderpaintError("this model takes no style; `underpaint translate` runs it")
         rgb, alpha = read_style(source)
-        weight = np.full(rgb.shape[:2], 255, np.uint8) if alpha is None else alpha
+        weight = everywhere(rgb) if alpha is None else alpha
         if mask is not None:
             weight = np.minimum(weight, Mask(mask).fit(size_of(rgb)))
             if not weight.any():

@@ -29,6 +29,11 @@ def sample(pixels: Pixels) -> Pixels:
     return pixels
 
 
+def everywhere(pixels: Pixels) -> Pixels:
+    """The weight by which every pixel counts."""
+    return np.full(pixels.shape[:2], 255, np.uint8)
+
+
 def glance(pixels: Pixels) -> Pixels:
     """About 64 x 64 of its pixels."""
     return pixels[:: max(len(pixels) // 64, 1), :: max(pixels.shape[1] // 64, 1)]
