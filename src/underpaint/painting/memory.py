@@ -9,10 +9,11 @@ from underpaint.media.arrays import Pixels, size_of
 # The earlier painting's share where the scene has only moved. Mixing dulls fine strokes, but does
 # no harm to broad colour.
 FINE_HOLD, BROAD_HOLD = 0.5, 0.95
-BROAD = 7  # pixels
+BROAD = 5  # pixels
 LAG = 8  # levels; broad colour that lagged by more would leave a trail behind what moves
 DOUBT = 14  # the change in levels, after moving, at which it has no share
 FLOW_SIDE = 480  # motion is found at about this size
+TRUST_BITS = 7  # so that a product with a difference of bytes fits 16
 
 
 class Memory:
@@ -23,7 +24,8 @@ class Memory:
         self._small: Any = None
         self._motion: tuple[Any, Any] | None = None  # the flow, and the change of hue after it
         self._layers: dict[int, Any] = {}  # a painting and its grey photo, which move as one
-        self._trust = (255 * np.maximum(1 - np.arange(256) / DOUBT, 0) ** 0.5).astype(np.uint8)
+        trust = np.maximum(1 - np.arange(256) / DOUBT, 0) ** 0.5
+        self._trust = (trust * 2**TRUST_BITS).astype(np.uint8)
 
     def settle(self, frame: Pixels, painting: Pixels, layer: int) -> Pixels:
         """Each frame's layers come in order, from 0."""
@@ -50,8 +52,7 @@ class Memory:
         self._grey, self._motion = cv2.cvtColor(frame, cv2.COLOR_RGB2GRAY), None
         if min(size) < 32 * factor:
             return
-        small = cv2.resize(frame, None, None, 1 / factor, 1 / factor, cv2.INTER_AREA)
-        self._small = now = cv2.split(cv2.cvtColor(small, cv2.COLOR_RGB2YCrCb))
+        self._small = now = cv2.split(cv2.cvtColor(_shrunk(frame, factor), cv2.COLOR_RGB2YCrCb))
         if before is not None and before.shape == self._grey.shape:
             finder = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_ULTRAFAST)
             finder.setFinestScale(1)
@@ -59,6 +60,16 @@ class Memory:
             red, blue = (cv2.absdiff(_moved(then[i], flow), now[i]) for i in (1, 2))
             recoloured = cv2.blur(cv2.max(red, blue), (3, 3))
             self._motion = cv2.resize(flow * factor, size), cv2.resize(recoloured, size)
+
+
+def _shrunk(pixels: Any, factor: float) -> Any:
+    """By halves, which OpenCV averages many times faster than other shares."""
+    import cv2
+
+    while factor > 1:
+        step = min(factor, 2)
+        pixels, factor = cv2.resize(pixels, None, None, 1 / step, 1 / step), factor / step
+    return pixels
 
 
 def _moved(pixels: Any, flow: Any) -> Any:
@@ -69,11 +80,14 @@ def _moved(pixels: Any, flow: Any) -> Any:
 
 
 def _mixed(painting: Pixels, earlier: Any, trust: Any) -> Pixels:
+    """In 16-bit integers and in place, which takes a third of the time."""
     import cv2
 
-    gap = cv2.subtract(earlier, painting, dtype=cv2.CV_16S)
-    broad = cv2.blur(gap, (BROAD, BROAD)).clip(-LAG, LAG)
-    gap = cv2.addWeighted(gap, FINE_HOLD, broad, BROAD_HOLD - FINE_HOLD, 0)
-    trust = cv2.cvtColor(trust, cv2.COLOR_GRAY2RGB)
-    held = cv2.multiply(gap, trust, scale=1 / 255, dtype=cv2.CV_16S)
-    return np.asarray(cv2.add(painting, held, dtype=cv2.CV_8U))
+    gap: Any = cv2.subtract(earlier, painting, dtype=cv2.CV_16S)
+    broad = cv2.blur(gap, (BROAD, BROAD))
+    cv2.addWeighted(gap, FINE_HOLD, broad.clip(-LAG, LAG, broad), BROAD_HOLD - FINE_HOLD, 0, gap)
+    gap *= cv2.cvtColor(trust, cv2.COLOR_GRAY2RGB)
+    gap += 1 << TRUST_BITS - 1
+    gap >>= TRUST_BITS
+    gap += painting
+    return np.asarray(gap.clip(0, 255, gap), np.uint8)

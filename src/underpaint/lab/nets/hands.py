@@ -128,7 +128,8 @@ class IntegerHand(RoundingHand):
         for axis in (2, 1):
             starts = 1, pixels.shape[axis] - wide - 1
             first, last = (pixels.narrow(axis, start, wide).flip(axis) for start in starts)
-            pixels = torch.cat([first, pixels, last], axis)
+            rows = [part.flatten(2) for part in (first, pixels, last)]
+            pixels = torch.cat(rows, axis).unflatten(2, (-1, 3))
         floats = pixels.permute(0, 3, 1, 2) / 255
         return self._enter(layer, self._bytes(floats, floats.new_tensor(1 / 255), zero=0))
 

@@ -111,7 +111,9 @@ class Display:
         scale = "{}:{}:flags=bilinear+accurate_rnd+full_chroma_int".format(*self._size)
         has_alpha = any(component.is_alpha for component in frame.format.components)
         filters = [("bwdif", "mode=send_frame:deint=interlaced")] if self._interlaced else []
-        filters += [("scale", scale), ("format", "rgba" if has_alpha else "rgb24"), *self._turn]
+        # By way of planes, FFmpeg gives the same values in half the time.
+        layouts = ("gbrap", "rgba") if has_alpha else ("gbrp", "rgb24")
+        filters += [("scale", scale), *(("format", name) for name in layouts), *self._turn]
         graph = Graph()
         source = graph.add(
             "buffer",
