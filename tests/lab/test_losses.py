@@ -9,7 +9,13 @@ from underpaint.lab.losses import photographic
 from underpaint.lab.losses.ccpl import NEIGHBOURS
 from underpaint.lab.losses.motion import moved, random_motion, shift_loss
 from underpaint.lab.losses.patch_nce import PatchNCE
-from underpaint.lab.losses.perceptual import content_loss, gram_loss, normalised_loss, style_loss
+from underpaint.lab.losses.perceptual import (
+    content_loss,
+    gram_loss,
+    marks_loss,
+    normalised_loss,
+    style_loss,
+)
 from underpaint.lab.losses.pixels import (
     glow_loss,
     halo_loss,
@@ -154,3 +160,10 @@ def test_shift_loss_minds_paint_that_stays_behind():
     grid = random_motion(48, 7, 2)
     assert shift_loss(1 - picture, 1 - moved(picture, grid), grid) < 1e-5
     assert shift_loss(picture + pattern, moved(picture, grid) + pattern, grid) > 0.1
+
+
+def test_marks_may_lie_anywhere_but_may_not_be_blended_or_left_out():
+    marks = torch.randn(1, 12, 64)
+    assert marks_loss(marks.flip(1).repeat(1, 3, 1), marks) < 1e-5
+    assert marks_loss((marks + marks.roll(1, 1)) / 2, marks) > 0.2
+    assert marks_loss(marks[:, :3], marks) > 0.2

@@ -11,6 +11,7 @@ from underpaint.lab.nets.hands import Hand, IntegerHand, RoundingHand
 from underpaint.lab.nets.layers import Down, Subpixel
 from underpaint.lab.nets.methods import METHODS, SCT, AdaIN
 from underpaint.lab.nets.photo import PhotoSCTNet
+from underpaint.lab.nets.pruning import fitted
 from underpaint.lab.nets.statistics import mean_and_covariance, moments, weigh
 from underpaint.lab.nets.transfer import Decoder, Transfer
 from underpaint.lab.nets.vgg import VGG
@@ -92,6 +93,17 @@ def test_noise_of_zeros_asks_for_a_clip_s_painting():
     assert_close(mixed[1], calm[1])
     assert (mixed[0] - calm[0]).abs().mean() > 0.01
     assert_close(network.paint(picture, brush, noise), mixed)
+
+
+def test_a_pruned_network_paints_a_clip_as_its_donor_would_without_the_lost_blocks():
+    donor = CompactSCTNet(20, (4, 8, 8), 8, 0.5, grain=True, rounding=True)
+    torch.nn.init.normal_(donor.grain.head.weight, std=0.1)
+    lean = CompactSCTNet(20, (4, 8, 8), 8, 0.5, rounding=True, depths=(1, 1, 2))
+    lean.load_state_dict(fitted(lean, donor.state_dict()))
+    for block in (donor.blocks[2], donor.up_middle.blocks[1]):
+        block.forward = lambda x, hand: x
+    picture, style = torch.rand(2, 3, 32, 40), torch.rand(2, 20)
+    assert_close(*(net.survey(picture, net.describe(style))[0] for net in (lean, donor)))
 
 
 def test_the_integer_hand_computes_what_training_rounds():

@@ -116,3 +116,13 @@ def test_grain_and_rounding_come_and_go_between_stages():
     torch.testing.assert_close(
         again.entry.weight, weights("grained")["entry.weight"], rtol=1e-3, atol=1e-4
     )
+
+
+def test_a_later_stage_may_have_fewer_blocks_but_not_more():
+    run("deep", stills=0.5).train()
+    run("lean", Path("deep"), depths=(1, 1, 0), rounding=True).train()
+    assert not any(name.startswith("blocks.") for name in weights("lean"))
+    with pytest.raises(UnderpaintError, match="another shape"):
+        run("again", Path("lean"))
+    with pytest.raises(UnderpaintError, match="another shape"):
+        run("other", Path("lean"), depths=(0, 0, 0), widths=(8, 16, 16))

@@ -198,5 +198,5 @@ class Run:
 def _load(into: Callable[[Weights], object], weights: Weights, source: Path) -> None:
     try:
         into(weights)
-    except RuntimeError as error:
+    except (RuntimeError, LookupError) as error:
         raise UnderpaintError(f"{source}: its network has another shape than this run's") from error

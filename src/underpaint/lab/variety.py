@@ -26,6 +26,14 @@ def vary(painting: Image.Image, rng: np.random.Generator) -> Image.Image:
     return painting
 
 
+def turned(painting: Image.Image, degrees: float) -> Image.Image:
+    """A square one. Its corners are filled by mirroring."""
+    rim = painting.width // 4
+    wide = np.pad(np.asarray(painting), ((rim, rim), (rim, rim), (0, 0)), "reflect")
+    inner = rim, rim, rim + painting.width, rim + painting.height
+    return Image.fromarray(wide).rotate(degrees, Image.Resampling.BICUBIC).crop(inner)
+
+
 def grade(photo: Image.Image, rng: np.random.Generator) -> Image.Image:
     """The photo as it is, or with one of the strong looks that people choose references for."""
     if rng.random() < 0.3:

@@ -3,8 +3,10 @@
 The paper writes Eq. 5 and 6 as norms; its weights belong to the mean squares used here.
 """
 
+import torch
 from torch import Tensor
 from torch.linalg import vector_norm
+from torch.nn.functional import normalize
 
 
 def content_loss(generated: Tensor, content: Tensor) -> Tensor:
@@ -21,6 +23,22 @@ def gram_loss(generated: Tensor, target: Tensor) -> Tensor:
     """The distance of (N, C, C) Gram matrices, relative, so that wild styles do not dominate."""
     distance, size = (vector_norm(x, dim=(1, 2)) for x in (generated - target, target.float()))
     return distance / (size + 1e-6)
+
+
+def marks_loss(generated: Tensor, marks: Tensor) -> Tensor:
+    """Each place should look like one of the style's `marks`, and each mark like some place.
+
+    Both are (N, places, C). This is a relaxed earth mover's distance (Kolkin et al., 2019) by
+    cosines. A Gram matrix is content with a blend of marks that the painter never made.
+    """
+    centre = marks.mean(1, keepdim=True)
+    ours, theirs = (normalize((x - centre).float(), dim=2) for x in (generated, marks))
+    with torch.no_grad():
+        likeness = ours @ theirs.mT
+    nearest_mark, nearest_place = (likeness.max(axis, keepdim=True).indices for axis in (2, 1))
+    forth = (ours * theirs.take_along_dim(nearest_mark, 1)).sum(2).mean(1)
+    back = (theirs * ours.take_along_dim(nearest_place.mT, 1)).sum(2).mean(1)
+    return 1 - (forth + back) / 2
 
 
 def normalised_loss(generated: Tensor, target: Tensor) -> Tensor:

@@ -20,7 +20,7 @@ from underpaint.lab.nets.statistics import moments, points, weigh
 from underpaint.lab.nets.steered import PALETTE, Steered
 
 FEATURE_FLOOR = 1e-2  # added to variances, so that noise in a flat picture is not amplified
-ROUNDED_MAPS = 21
+ROUNDED_MAPS = 9  # and two in each block
 
 Films = dict[Film, tuple[Tensor, Tensor]]
 Rounding = type[RoundingHand] | None
@@ -52,16 +52,17 @@ class CompactSCTNet(Steered):
         match: float,
         grain: bool = False,
         rounding: bool = False,
+        depths: tuple[int, ...] = (1, 2, 3),
     ) -> None:
         """`match`, from 0 to 1, is how far colours are corrected towards the style's."""
         super().__init__()
-        self.match = match
+        self.match, self.widths, self.depths = match, widths, tuple(depths)
         fine, middle, coarse = widths
         self.entry = conv(3, fine, stride=2)
         self.down_middle, self.down_coarse = Down(fine, middle), Down(middle, coarse)
         self.sct = CompactSCT(coarse)
-        self.blocks = nn.ModuleList(Residual(coarse, normalised=True) for _ in range(3))
-        self.up_middle, self.up_fine = Up(coarse, middle, blocks=2), Up(middle, fine, blocks=1)
+        self.blocks = nn.ModuleList(Residual(coarse, normalised=True) for _ in range(depths[2]))
+        self.up_middle, self.up_fine = Up(coarse, middle, depths[1]), Up(middle, fine, depths[0])
         self.exit = Subpixel(fine)
 
         self.films = [module for module in self.modules() if isinstance(module, Film)]
@@ -71,7 +72,7 @@ class CompactSCTNet(Steered):
         with torch.no_grad():
             self.head.weight.mul_(0.1)
         self.grain = Grain(coarse, self.STRIDE, hidden, sum(self.sizes)) if grain else None
-        self.reaches = Reaches(ROUNDED_MAPS) if rounding else None
+        self.reaches = Reaches(ROUNDED_MAPS + 2 * sum(depths)) if rounding else None
         self.parts = [sum(self.sizes), REDUCED**2, PALETTE, coarse * grain]  # of a brush
 
     def describe(self, measures: Tensor) -> Tensor:

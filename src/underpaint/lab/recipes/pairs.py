@@ -14,12 +14,13 @@ from torch import Tensor, nn
 from underpaint.errors import UnderpaintError
 from underpaint.lab.data import Pictures, Pool, to_tensor
 from underpaint.lab.losses.ccpl import CCPL
-from underpaint.lab.losses.perceptual import content_loss, style_loss
+from underpaint.lab.losses.perceptual import content_loss, marks_loss, style_loss
 from underpaint.lab.nets.statistics import average, deviation, gram, mean_and_covariance
 from underpaint.lab.nets.vgg import STYLE_LAYERS, VGG, Depth, Features, width
 from underpaint.lab.recipes.base import Batch, Objective, Recipe, Settings
 
 CONTENT, STYLE, PAIRING = range(3)  # separate streams of random numbers
+MARKS_LAYER = "relu3_1"
 
 
 @dataclass(frozen=True)
@@ -112,7 +113,12 @@ class PairObjective(Objective):
             "style": torch.stack(styles).sum(0),
             "gram": torch.stack(grams).mean(0),
             "ccpl": self.ccpl(generated, content),
-        }
+        } | ({"marks": marks_loss(self.marks(ours), batch["marks"])} if "marks" in batch else {})
+
+    def marks(self, features: Features) -> Tensor:
+        """The places of the layer whose cells are about a stroke large, as (N, places, C)."""
+        unit = self.units.split(self.widths)[self.layers.index(MARKS_LAYER)]
+        return features[MARKS_LAYER].flatten(2).mT * (1 / unit).to(features[MARKS_LAYER].dtype)
 
 
 def _statistics(features: Tensor) -> tuple[Tensor, Tensor]:

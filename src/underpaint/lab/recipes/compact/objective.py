@@ -32,6 +32,7 @@ class SmallObjective(PairObjective):
     """For a compact SCTNet in either mode."""
 
     network: Steered
+    has_marks = False
 
     def __init__(self, settings: SmallSettings, kind: Callable[..., Steered]) -> None:
         count = PALETTE + 2 * sum(map(width, settings.layers))
@@ -54,6 +55,8 @@ class SmallObjective(PairObjective):
     def analyse_style(self, pixels: Tensor) -> Batch:
         features = self.vgg(pixels, self.layers[-1])
         described = {"measures": measures(pixels, features.values()), "swatches": swatches(pixels)}
+        if self.has_marks:
+            described["marks"] = self.marks(features)[:, ::3].clone()
         return self.targets(features) | described
 
     def survey(self, batch: Batch, **way: Any) -> tuple[Tensor, Tensor]:
@@ -74,9 +77,10 @@ class CompactObjective(SmallObjective):
     network: CompactSCTNet
 
     def __init__(self, settings: CompactSettings) -> None:
-        kind = partial(CompactSCTNet, grain=settings.stills > 0, rounding=settings.rounding)
-        super().__init__(settings, kind)
+        parts: dict[str, Any] = {"grain": settings.stills > 0, "rounding": settings.rounding}
+        super().__init__(settings, partial(CompactSCTNet, depths=settings.depths, **parts))
         self.settings = settings
+        self.has_marks = bool(settings.weights.marks or settings.clip_weights.marks)
 
     def stylize(self, batch: Batch) -> Tensor:
         noise = torch.rand_like(batch["content"][:, :1]) * 2 - 1

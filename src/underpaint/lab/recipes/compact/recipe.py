@@ -1,6 +1,5 @@
 """The compact SCTNet's data and exported graphs."""
 
-import re
 from typing import Any
 
 import numpy as np
@@ -10,8 +9,10 @@ from torch import Tensor, nn
 
 from underpaint.bench.timing import scene
 from underpaint.lab.losses.motion import moved, random_motion
+from underpaint.lab.nets.compact import CompactSCTNet
 from underpaint.lab.nets.hands import IntegerHand
 from underpaint.lab.nets.layers import Down
+from underpaint.lab.nets.pruning import fitted
 from underpaint.lab.nets.steered import PALETTE
 from underpaint.lab.nets.vgg import STYLE_LAYERS, measures, width
 from underpaint.lab.recipes.base import Batch, Call
@@ -19,7 +20,7 @@ from underpaint.lab.recipes.compact.objective import CompactObjective, SmallObje
 from underpaint.lab.recipes.compact.settings import CompactSettings
 from underpaint.lab.recipes.graphs import content_calls, floats, style_calls, to_bytes
 from underpaint.lab.recipes.pairs import PairRecipe, fingerprint
-from underpaint.lab.variety import busyness, vary
+from underpaint.lab.variety import busyness, turned, vary
 
 
 class SmallRecipe(PairRecipe):
@@ -65,12 +66,15 @@ class CompactRecipe(SmallRecipe):
     def __init__(self, settings: CompactSettings) -> None:
         super().__init__(settings, CompactObjective(settings))
 
+    def inherit(self, weights: dict[str, Tensor]) -> None:
+        inside = "objective.network."
+        own = {name.removeprefix(inside): x for name, x in weights.items() if inside in name}
+        self.adopt(self.objective.network, own)
+        rest = {name: x for name, x in weights.items() if inside not in name}
+        self.load_state_dict(rest | self.objective.network.state_dict(prefix=inside))
+
     def adopt(self, part: nn.Module, weights: dict[str, Tensor]) -> None:
-        """Grain and rounding may come or go between stages."""
-        is_optional = re.compile(r"\b(grain|reaches)\.").search
-        own = {name: x for name, x in part.state_dict().items() if is_optional(name)}
-        given = {name: x for name, x in weights.items() if name in own or not is_optional(name)}
-        part.load_state_dict(own | given)
+        part.load_state_dict(fitted(part, weights) if isinstance(part, CompactSCTNet) else weights)
         if self.settings.revive:
             for module in part.modules():
                 if isinstance(module, Down):
@@ -116,4 +120,6 @@ class CompactRecipe(SmallRecipe):
 
     def _style_picture(self, rng: np.random.Generator) -> Image.Image:
         crop = super()._style_picture
-        return vary(max(crop(rng), crop(rng), key=busyness), rng)
+        painting = vary(max(crop(rng), crop(rng), key=busyness), rng)
+        is_turned = self.settings.turning and rng.random() < self.settings.turning
+        return turned(painting, rng.uniform(0, 360)) if is_turned else painting

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from underpaint.errors import UnderpaintError
 from underpaint.lab.recipes.pairs import PairSettings
 
 
@@ -13,6 +14,7 @@ class Weights:
     style: float = 16.0
     ccpl: float = 1.0
     gram: float = 45.0
+    marks: float = 0.0
     palette: float = 150.0
     tones: float = 0.0
     structure: float = 3.0
@@ -46,6 +48,8 @@ class CompactSettings(SmallSettings):
     RECIPE = "compact"
 
     weights: Weights = field(default_factory=Weights)
+    depths: tuple[int, int, int] = (1, 2, 3)
+    """Residual blocks at 1/2, 1/4 and 1/8 of the resolution. A later stage may have fewer."""
     stills: float = 0.0
     """The share of steps that train for still pictures, which get grain; the rest train for clips.
     At 0 the network has no grain, and paints both alike."""
@@ -55,5 +59,12 @@ class CompactSettings(SmallSettings):
     """How far, in pixels, a clip's next frame is bent, besides being moved."""
     rounding: bool = False
     """Train for clips in 8-bit integers, and export a graph that paints them so."""
+    turning: float = 0.0
+    """The share of style crops that are turned by any angle, so that strokes learn to lean."""
     revive: bool = False
     """Begin by replacing the encoder's filters that have withered."""
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if min(self.depths) < 0:
+            raise UnderpaintError("depths must be at least 0")
