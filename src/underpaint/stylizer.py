@@ -1,7 +1,7 @@
 """Stylizer: what users call."""
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Generator, Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import replace
 from fractions import Fraction
@@ -17,7 +17,7 @@ from underpaint.hiding.carrier import wipe
 from underpaint.hiding.payload import Payload
 from underpaint.media.ahead import ahead
 from underpaint.media.arrays import Pixels, to_array, to_eight_bits
-from underpaint.media.clips import Clip, Frame, Items, Progress, spread
+from underpaint.media.clips import Clip, Frame, Items, Progress, refilled, spread
 from underpaint.media.deep import is_deep_array, read_deep
 from underpaint.media.files import WITH_ASPECT, is_clip, open_clip, write_clip
 from underpaint.media.latest import latest
@@ -85,9 +85,9 @@ class Stylizer:
         self._reversible, self._passphrase = reversible, passphrase
         styles, masks, settings = _as_list(style), _as_list(mask), Options(**options)
         parts, network = _as_list(style_mask), on_device(load_model(model, settings.mode), device)
-        codes = mixing.codes(network, styles, parts, weights, len(masks))
+        mix = mixing.mix(network, styles, parts, weights, len(masks))
         repaint = repainter(method, steps, network, styles, parts)
-        self._painter = Painter(network, codes, [Mask(one) for one in masks], settings, repaint)
+        self._painter = Painter(network, mix, [Mask(one) for one in masks], settings, repaint)
         hiding = network if hider is None else load_model(hider)
         self._hider = Hider(hiding) if hiding.card.key or hider is not None else None
         if self._hider and passphrase:
@@ -135,7 +135,7 @@ class Stylizer:
         """Paint the frames of one clip as they come, steadily."""
         self._refuse_hiding("a stream")
         steadiness = Steadiness()
-        return (self._paint_frames([read_picture(frame)], steadiness)[0] for frame in frames)
+        return (next(self._paint_frames([read_picture(frame)], steadiness)) for frame in frames)
 
     def live(self, frames: Iterable[Source]) -> Iterator[Pixels]:
         """As `stream`, for a source that does not wait: frames that come meanwhile are dropped."""
@@ -192,7 +192,8 @@ class Stylizer:
         square = job.as_frames or job.target.suffix.lower() not in WITH_ASPECT
         with open_clip(job.source, Fraction(fps).limit_denominator(1001), square) as clip:
             self._refuse_hiding(job.source)
-            with closing(ahead(self._painted(clip, progress))) as items:
+            with closing(ahead(self._batches(clip, progress))) as batches:
+                items = (item for batch in batches for item in batch)
                 write_clip(replace(clip, items=items), job.target, job.as_frames)
 
     @property
@@ -202,8 +203,8 @@ class Stylizer:
     def _paint(self, pixels: Pixels) -> Pixels:
         return self._painter.paint(self._wiped(pixels))
 
-    def _paint_frames(self, frames: Sequence[Pixels], steadiness: Steadiness) -> list[Pixels]:
-        return self._painter.paint_frames(list(map(self._wiped, frames)), steadiness)
+    def _paint_frames(self, frames: Sequence[Pixels], steadiness: Steadiness) -> Iterator[Pixels]:
+        return self._painter.for_clips.paint_frames(list(map(self._wiped, frames)), steadiness)
 
     def _wiped(self, pixels: Pixels) -> Pixels:
         """Or a hidden photo would pass on unasked."""
@@ -217,14 +218,13 @@ class Stylizer:
         if self._reversible:
             raise UnderpaintError(f"{name}: only a still picture can be made reversible")
 
-    def _painted(self, clip: Clip, progress: Progress | None) -> Items:
+    def _batches(self, clip: Clip, progress: Progress | None) -> Generator[Items, None, None]:
+        """The painted clip in parts, which the thread that draws from them finishes."""
         steadiness, done = Steadiness(), 0
         with closing(ahead(clip.items)) as items:
             while batch := list(islice(items, self._painter.model.batch)):
                 frames = [item.pixels for item in batch if isinstance(item, Frame)]
-                paintings = iter(self._paint_frames(frames, steadiness) if frames else ())
-                for item in batch:
-                    yield replace(item, pixels=next(paintings)) if isinstance(item, Frame) else item
+                yield refilled(batch, self._paint_frames(frames, steadiness) if frames else ())
                 done += len(frames)
                 if progress and frames:
                     progress(done, clip.count)

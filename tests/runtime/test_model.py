@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 from samples import MODELS, PAINTING, error, photo, psnr, save, video
 
-from underpaint import Stylizer, UnderpaintError
+from underpaint import Style, Stylizer, UnderpaintError
 from underpaint.runtime.model import SHIPPED, Model
 
 # Refuses and records any use of the network, in this process and in those that it forks.
@@ -88,6 +88,18 @@ np.save("old.npy", Graph(SHIPPED / "art/frame.onnx", True)(*np.load("given.npz")
     subprocess.run([sys.executable, "-c", code], env=older, check=True)
     here = Model(SHIPPED / "art", exact=True).run("frame", picture, brush)
     assert error(np.load("old.npy"), here) < 2
+
+
+def test_a_model_within_another_paints_its_clips_and_not_its_stills():
+    shutil.copytree(MODELS / "two-stage", "outer")
+    shutil.copytree(MODELS / "end-to-end", "outer/clips")
+    style = Style.of(PAINTING, "outer")
+    both, outer, inner = (
+        Stylizer(style, model=folder)
+        for folder in ("outer", MODELS / "two-stage", MODELS / "end-to-end")
+    )
+    assert np.array_equal(both.paint(photo()), outer.paint(photo()))
+    assert np.array_equal(next(both.stream([photo()])), next(inner.stream([photo()])))
 
 
 def test_a_version_1_card_opens():

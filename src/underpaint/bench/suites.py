@@ -39,6 +39,7 @@ def arrays(baseline: Callable[[], object] | None) -> Rows:
         scene(3840, 2160),
         scene(2400, 1080),
     )
+    model = model.for_clips
     _, brush = model.survey(large, everywhere(large), style.code(model))
     pan = stylizer.stream(np.ascontiguousarray(wide[:, i : i + 1920]) for i in count())
     rounds = [

@@ -10,10 +10,12 @@ from typing import Any
 
 from underpaint.cli.terminal import say
 from underpaint.errors import UnderpaintError
+from underpaint.media.files import is_clip
 from underpaint.media.pictures import upright_size
 from underpaint.methods import DEFAULT_STEPS, METHODS
 from underpaint.painting.options import Options
-from underpaint.painting.painter import prepare
+from underpaint.painting.painter import prepare, prepare_frames
+from underpaint.previews import preview
 from underpaint.runtime.engine import KEPT_SIZES
 from underpaint.runtime.model import Model, load_model
 from underpaint.stylizer import Stylizer
@@ -89,12 +91,12 @@ def files_of(arguments: argparse.Namespace) -> list[str]:
 def stylizer_from(arguments: argparse.Namespace, inputs: Sequence[Path], **others: Any) -> Stylizer:
     """While the style and the first input are read, another thread compiles the network."""
     options = {option.name: getattr(arguments, option.name) for option in fields(Options)}
-    settings, sizes = Options(**options), list(_sizes(inputs[:LOOK_AHEAD]))
+    settings = Options(**options)
     model = load_model(arguments.model, settings.mode)
-    if len(set(sizes)) > KEPT_SIZES:
+    if len(set(_sizes(inputs[:LOOK_AHEAD]))) > KEPT_SIZES:
         model = Model(model.folder, any_size=True)
-    if sizes and not chosen(arguments, "device"):
-        Thread(target=_prepare, args=(model, settings, sizes[0])).start()
+    if inputs and not chosen(arguments, "device"):
+        Thread(target=_prepare, args=(model, settings, inputs[0])).start()
     given = chosen(arguments, "weights", "mask", "style_mask", "hider", "method", "steps", "device")
     return Stylizer(arguments.style, model=model, **given, **options, **others)
 
@@ -106,9 +108,12 @@ def _sizes(paths: Sequence[Path]) -> Iterator[tuple[int, int]]:
             yield upright_size(path)
 
 
-def _prepare(model: Model, options: Options, size: tuple[int, int]) -> None:
+def _prepare(model: Model, options: Options, path: Path) -> None:
     with suppress(UnderpaintError):
-        prepare(model, options, size)
+        if is_clip(path):
+            prepare_frames(model.for_clips, options, preview(path).size)
+        else:
+            prepare(model, options, upright_size(path))
 
 
 def disclose(locked: bool) -> None:

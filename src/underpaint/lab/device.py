@@ -43,6 +43,9 @@ class TorchModel(Model):
     def prepare(self, graph: str, size: tuple[int, int]) -> None:
         """Nothing is compiled."""
 
+    def _open(self, folder: Path) -> Model:
+        return TorchModel(folder, str(self.device))
+
     def _together(self, graph: str, samples: Sequence[Sequence[NDArray[Any]]]) -> list[Any]:
         """One call for the inputs of several samples."""
         half = torch.autocast(self.device.type, torch.float16, enabled=not self.card.is_delicate)

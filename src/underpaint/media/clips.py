@@ -1,7 +1,7 @@
 """What videos, animations and folders of frames have in common."""
 
-from collections.abc import Callable, Generator
-from dataclasses import dataclass, field
+from collections.abc import Callable, Generator, Iterable
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -55,6 +55,12 @@ class Clip:
     colour: ColourTags = field(default_factory=ColourTags)
     container: "InputContainer | None" = None
     """Where the other tracks come from."""
+
+
+def refilled(items: "Iterable[Frame | Packet]", pictures: Iterable[Pixels]) -> Items:
+    """The same items, with the next of `pictures` in each frame."""
+    left = iter(pictures)
+    return (replace(x, pixels=next(left)) if isinstance(x, Frame) else x for x in items)
 
 
 def spread(

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -12,16 +13,30 @@ from underpaint.painting.styles import Style
 from underpaint.runtime.model import Model, Vector
 
 
-def codes(
+@dataclass(frozen=True)
+class Mix:
+    """Analysed styles. Each row of `shares` is a region's."""
+
+    styles: list[Style]
+    shares: Vector
+
+    def codes(self, model: Model) -> list[Vector]:
+        """One for each region."""
+        if not self.styles:
+            return [np.zeros(1, np.float32)] * len(self.shares)
+        return list(self.shares @ np.stack([style.code(model) for style in self.styles]))
+
+
+def mix(
     model: Model,
     styles: Sequence[Source | Style],
     parts: Sequence[Source | None],
     weights: Sequence[float] | None,
     masks: int,
-) -> list[Vector]:
-    """One for all the picture, or one for each of several `masks`. `parts` mask the styles."""
+) -> Mix:
+    """For all the picture, or for each of several `masks`. `parts` mask the styles."""
     if not styles and not model.card.measures:
-        return [np.zeros(1, np.float32)] * max(masks, 1)
+        return Mix([], np.zeros((max(masks, 1), 0), np.float32))
     if len(styles) == 1 and parts:
         styles = [styles[0]] * len(parts)
     if parts and len(parts) != len(styles):
@@ -30,8 +45,8 @@ def codes(
     if masks < 2 <= len(styles) and not model.card.mixable:
         raise UnderpaintError("this model cannot mix styles; give one, or a mask for each")
     pairs = zip(styles, parts or [None] * len(styles), strict=True)
-    found = np.stack([Style.of(style, model, part).code(model) for style, part in pairs])
-    return list(found if masks > 1 else shares[None] @ found)
+    found = [Style.of(style, model, part) for style, part in pairs]
+    return Mix(found, np.eye(masks, dtype=np.float32) if masks > 1 else shares[None])
 
 
 def _shares(weights: Sequence[float] | None, styles: int, masks: int) -> Any:

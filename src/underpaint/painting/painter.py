@@ -1,8 +1,9 @@
 """Painting one picture or frame, with every control."""
 
 import math
+from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
-from functools import partial
+from functools import cached_property, partial
 from itertools import zip_longest
 from typing import Any
 
@@ -14,6 +15,8 @@ from underpaint.painting import views
 from underpaint.painting.alpha import join_alpha, split_alpha
 from underpaint.painting.grain import grain
 from underpaint.painting.masks import Mask
+from underpaint.painting.memory import Memory
+from underpaint.painting.mixing import Mix
 from underpaint.painting.options import Options
 from underpaint.painting.steadiness import Steadiness
 from underpaint.painting.strokes import paint_frames, paint_still
@@ -32,8 +35,19 @@ def prepare(model: Model, options: Options, size: tuple[int, int]) -> None:
     if options.strength and is_surveyed_whole:
         model.prepare("survey", view)
     if options.strength and not model.card.maps and (view != size or not is_surveyed_whole):
-        rows, columns = next(tiles(size[::-1], model.card.stride, model.card.margin)).seen
-        model.prepare("paint", (columns.stop, rows.stop))
+        model.prepare("paint", _tile_size(model, size))
+
+
+def prepare_frames(model: Model, options: Options, size: tuple[int, int]) -> None:
+    """The same for a first `paint_frames`, but for the survey, which comes first and overlaps."""
+    if options.strength:
+        view = way_of(model, options).view_size(options.fitted(size))
+        model.prepare(model.frame_graph, _tile_size(model, view))
+
+
+def _tile_size(model: Model, size: tuple[int, int]) -> tuple[int, int]:
+    rows, columns = next(tiles(size[::-1], model.card.stride, model.card.margin)).seen
+    return columns.stop, rows.stop
 
 
 class Painter:
@@ -42,13 +56,18 @@ class Painter:
     def __init__(
         self,
         model: Model,
-        codes: Sequence[Vector],
+        mix: Mix,
         masks: Sequence[Mask],
         options: Options,
         repaint: Repaint | None = None,
     ) -> None:
-        self.model, self.codes, self.masks, self.options = model, codes, masks, options
+        self.model, self.mix, self.masks, self.options = model, mix, masks, options
         self.repaint, self.way = repaint, way_of(model, options, repaint)
+        self.codes = mix.codes(model)
+
+    @cached_property
+    def for_clips(self) -> "Painter":
+        return Painter(self.model.for_clips, self.mix, self.masks, self.options, self.repaint)
 
     @property
     def is_plain(self) -> bool:
@@ -72,24 +91,28 @@ class Painter:
         canvas = self._canvas(pixels)
         return self._compose(canvas, (self.way.still(canvas, *x) for x in self._results(canvas)))
 
-    def paint_frames(self, frames: Sequence[Pixels], steadiness: Steadiness) -> list[Pixels]:
-        """The next frames of the clip that `steadiness` follows. A GPU paints them together."""
+    def paint_frames(self, frames: Sequence[Pixels], steadiness: Steadiness) -> Iterator[Pixels]:
+        """The next frames of the clip that `steadiness` follows. A GPU paints them together.
+
+        The network runs now, and the rest as each is drawn: another thread may do that, in order.
+        """
         if self.options.strength == 0:
-            return list(map(self._untouched, frames))
+            return map(self._untouched, frames)
         if self.repaint:
             raise UnderpaintError("only the fast method paints clips; the others would flicker")
         canvases, dims = list(map(self._canvas, frames)), self.model.card.maps
         held = [steadiness.follow(c.view, partial(self._clip_brushes, c), dims) for c in canvases]
         seen = [canvas.view for canvas in canvases for _ in self.codes]
-        results = iter(paint_frames(self.model, seen, [b for brushes, _ in held for b in brushes]))
-        paintings = []
-        for canvas, (brushes, memory) in zip(canvases, held, strict=True):
+        results = deque(paint_frames(self.model, seen, [b for brushes, _ in held for b in brushes]))
+
+        def finish(canvas: Canvas, brushes: Vector, memory: Memory) -> Pixels:
             layers = (
-                self.way.frame(canvas, next(results), brush, memory, layer)
+                self.way.frame(canvas, results.popleft(), brush, memory, layer)
                 for layer, brush in enumerate(brushes)
             )
-            paintings.append(self._compose(canvas, layers))
-        return paintings
+            return self._compose(canvas, layers)
+
+        return (finish(canvas, *kept) for canvas, kept in zip(canvases, held, strict=True))
 
     def _untouched(self, pixels: Pixels) -> Pixels:
         self._masks(pixels := self.fit(pixels))  # one that does not fit is refused all the same

@@ -15,7 +15,7 @@ from underpaint.errors import UnderpaintError
 Sides = tuple[int, ...]
 
 EXACT = {"INFERENCE_PRECISION_HINT": "f32"}
-UNPINNED = {"ENABLE_CPU_PINNING": "NO"}
+UNPINNED = {"ENABLE_CPU_PINNING": "NO"}  # coders and compilers need the same cores
 KEPT_SIZES = 3
 
 
@@ -34,15 +34,10 @@ class Graph:
     Safe to call from several threads.
     """
 
-    def __init__(
-        self, path: Path, exact: bool = False, any_size: bool = False, yields: bool = False
-    ) -> None:
-        """`exact` keeps to float32 throughout. With `any_size`, it is compiled only once.
-
-        One that `yields` does not pin its threads to cores, which a video's coders need too.
-        """
+    def __init__(self, path: Path, exact: bool = False, any_size: bool = False) -> None:
+        """`exact` keeps to float32 throughout. With `any_size`, it is compiled only once."""
         self.path, self.any_size = path, any_size
-        self._config = (EXACT if exact else {}) | (UNPINNED if yields else {})
+        self._config = UNPINNED | (EXACT if exact else {})
         self._request = functools.lru_cache(maxsize=KEPT_SIZES)(self._compile)
         self._lock = threading.Lock()
 

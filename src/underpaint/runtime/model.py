@@ -20,6 +20,7 @@ Vector = NDArray[np.float32]
 
 FORMAT = 4
 CARD = "card.json"
+CLIPS = "clips"  # a model folder within another, which paints that one's clips
 SHIPPED = Path(__file__).parent.parent / "models"
 NO_NOISE = 128
 ANY_SIZE = {"measure": True, "frame": False}  # one runs once for each size, the other many times
@@ -91,14 +92,14 @@ class Model:
     ) -> None:
         """With `any_size`, a new size costs no compiling, and every picture a little longer."""
         self.folder = folder = Path(folder)
-        self.card = Card.read(folder)
-        self._rounds = "frame" in self.card.graphs and HAS_FAST_INTEGERS and not exact
+        self.card, self._way = Card.read(folder), (exact, any_size)
+        rounds = "frame" in self.card.graphs and HAS_FAST_INTEGERS and not exact
+        self.frame_graph = "frame" if rounds else "paint"
         self.graphs = {
             name: Graph(
                 folder / file,
                 exact or (self.card.is_delicate and name != "measure"),
                 ANY_SIZE.get(name, any_size),
-                yields=name == "frame",
             )
             for name, file in self.card.graphs.items()
         }
@@ -106,6 +107,16 @@ class Model:
     @classmethod
     def shipped(cls, mode: str = "art", any_size: bool = False) -> "Model":
         return cls(SHIPPED / mode, any_size=any_size)
+
+    @functools.cached_property
+    def for_clips(self) -> "Model":
+        """The model that paints its clips: a leaner one if it has any, or else itself."""
+        return self._open(self.folder / CLIPS) if (self.folder / CLIPS / CARD).exists() else self
+
+    @property
+    def has_way_for_clips(self) -> bool:
+        """Whether a frame, even by itself, is painted otherwise than a still."""
+        return self.card.grain or self.for_clips is not self
 
     def measure(self, pixels: Pixels, weight: Pixels) -> Vector:
         """The statistics that stand for a style picture."""
@@ -132,7 +143,7 @@ class Model:
     def paint_frames(self, frames: Sequence[Pixels], brushes: Sequence[Vector]) -> Iterator[Any]:
         """As `paint` without noise, for frames of one size; in 8-bit integers, if the model can."""
         for frame, brush in zip(frames, brushes, strict=True):
-            if self._rounds:
+            if self.frame_graph == "frame":
                 yield cropped(self.run("frame", self._padded(frame), brush), frame)
             else:
                 yield self.paint(frame, brush)
@@ -149,6 +160,9 @@ class Model:
         """Compile a graph for pictures of this width and height."""
         width, height = (rounded_up(side, self.card.stride, 2 * self.card.stride) for side in size)
         self.graphs[graph].prepare((height, width))
+
+    def _open(self, folder: Path) -> "Model":
+        return Model(folder, *self._way)
 
     def _paint_inputs(self, pixels: Pixels, brush: Vector, noise: Pixels | None) -> list[Any]:
         return [self._padded(pixels), brush, *self._noise(pixels, noise)]

@@ -40,7 +40,7 @@ class Painting(Subject):
         if self.steady and len(frames) > 1:
             stream = stylizer.stream(frames)
             return [self._timed(frame, lambda _: next(stream)) for frame in frames].__getitem__
-        is_clip = len(frames) > 1 and self.model.card.grain  # such a model paints stills otherwise
+        is_clip = len(frames) > 1 and self.model.has_way_for_clips
         paint = (lambda frame: next(stylizer.stream([frame]))) if is_clip else stylizer.paint
         return lambda number: self._timed(frames[number], paint)
 
