@@ -19,6 +19,7 @@ from underpaint.lab.losses.perceptual import (
 from underpaint.lab.losses.pixels import (
     glow_loss,
     halo_loss,
+    light_loss,
     palette_loss,
     range_loss,
     structure_loss,
@@ -167,3 +168,10 @@ def test_marks_may_lie_anywhere_but_may_not_be_blended_or_left_out():
     assert marks_loss(marks.flip(1).repeat(1, 3, 1), marks) < 1e-5
     assert marks_loss((marks + marks.roll(1, 1)) / 2, marks) > 0.2
     assert marks_loss(marks[:, :3], marks) > 0.2
+
+
+def test_light_may_change_its_level_and_contrast_but_not_its_order():
+    picture = torch.linspace(0, 1, 64).expand(1, 3, 64, 64)
+    assert light_loss(0.2 + 0.5 * picture, picture) < 1e-5
+    assert light_loss(1 - picture, picture) > 1.9
+    assert light_loss(picture, torch.ones_like(picture)) == 1

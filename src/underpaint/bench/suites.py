@@ -94,6 +94,7 @@ def commands(folder: Path, large: bool) -> Rows:
     if large:
         yield video(1280, 720, 900)
         yield video(1920, 1080, 90)
+        yield video(1920, 1080, 450)
         yield picture(12248, 8164, "native", runs=1)
         yield picture(12248, 8164, "auto", runs=1)
 

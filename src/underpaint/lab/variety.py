@@ -1,4 +1,4 @@
-"""More styles than the paintings hold. Collections lean to muted oils; users' styles do not."""
+"""More variety than the data holds. Collections lean to muted oils and busy photos."""
 
 import numpy as np
 from PIL import Image, ImageDraw, ImageEnhance, ImageFilter
@@ -32,6 +32,19 @@ def turned(painting: Image.Image, degrees: float) -> Image.Image:
     wide = np.pad(np.asarray(painting), ((rim, rim), (rim, rim), (0, 0)), "reflect")
     inner = rim, rim, rim + painting.width, rim + painting.height
     return Image.fromarray(wide).rotate(degrees, Image.Resampling.BICUBIC).crop(inner)
+
+
+def cut_out(photo: Image.Image, rng: np.random.Generator) -> Image.Image:
+    """Some parts of a photo, on a plain backdrop: often white, and sometimes slightly shaded."""
+    bumps = Image.fromarray(rng.random((5, 5), np.float32))
+    heights = np.asarray(bumps.resize(photo.size, Image.Resampling.BICUBIC))
+    kept = heights > np.quantile(heights, rng.uniform(0.4, 0.92))
+    colour = rng.choice([rng.uniform(225, 255), rng.uniform(0, 255)])
+    colour = colour + rng.normal(0, rng.choice([3, 40]), 3)
+    shade = np.linspace(-1, 1, photo.height)[:, None, None] * rng.normal(0, rng.choice([0, 12]))
+    backdrop = np.broadcast_to((colour + shade).clip(0, 255), (*kept.shape, 3)).astype(np.uint8)
+    mask = Image.fromarray(kept).convert("L").filter(ImageFilter.SMOOTH)
+    return Image.composite(photo, Image.fromarray(backdrop), mask)
 
 
 def grade(photo: Image.Image, rng: np.random.Generator) -> Image.Image:

@@ -45,6 +45,13 @@ def structure_loss(generated: Tensor, content: Tensor) -> Tensor:
     return 1 - ((ab - mean_a * mean_b + 5e-4) / ((variances + 1e-10).sqrt() + 5e-4)).mean()
 
 
+def light_loss(generated: Tensor, content: Tensor) -> Tensor:
+    """One minus the correlation of broad lightness: a white wall stays among the light parts."""
+    maps = (avg_pool2d(x.float().mean(1), 16, stride=8).flatten(1) for x in (generated, content))
+    ours, theirs = (normalize(x - x.mean(1, keepdim=True), eps=0.2) for x in maps)
+    return 1 - (ours * theirs).sum(1).mean()
+
+
 def halo_loss(generated: Tensor, content: Tensor) -> Tensor:
     """Broad changes of colour where the photo has none: halos and blotches, but not strokes."""
     ours, theirs = (avg_pool2d(x.float(), 16, stride=8) for x in (generated, content))

@@ -14,13 +14,12 @@ from torch import Tensor, nn
 from underpaint.errors import UnderpaintError
 from underpaint.lab.data import Pictures, Pool, to_tensor
 from underpaint.lab.losses.ccpl import CCPL
-from underpaint.lab.losses.perceptual import content_loss, marks_loss, style_loss
+from underpaint.lab.losses.perceptual import content_loss, style_loss
 from underpaint.lab.nets.statistics import average, deviation, gram, mean_and_covariance
 from underpaint.lab.nets.vgg import STYLE_LAYERS, VGG, Depth, Features, width
 from underpaint.lab.recipes.base import Batch, Objective, Recipe, Settings
 
 CONTENT, STYLE, PAIRING = range(3)  # separate streams of random numbers
-MARKS_LAYER = "relu3_1"
 
 
 @dataclass(frozen=True)
@@ -113,12 +112,11 @@ class PairObjective(Objective):
             "style": torch.stack(styles).sum(0),
             "gram": torch.stack(grams).mean(0),
             "ccpl": self.ccpl(generated, content),
-        } | ({"marks": marks_loss(self.marks(ours), batch["marks"])} if "marks" in batch else {})
+        } | self.own_losses(ours, batch)
 
-    def marks(self, features: Features) -> Tensor:
-        """The places of the layer whose cells are about a stroke large, as (N, places, C)."""
-        unit = self.units.split(self.widths)[self.layers.index(MARKS_LAYER)]
-        return features[MARKS_LAYER].flatten(2).mT * (1 / unit).to(features[MARKS_LAYER].dtype)
+    def own_losses(self, features: Features, batch: Batch) -> dict[str, Tensor]:
+        """Any others that are taken on the result's features."""
+        return {}
 
 
 def _statistics(features: Tensor) -> tuple[Tensor, Tensor]:
@@ -193,9 +191,11 @@ class PairRecipe(Recipe):
         return np.random.default_rng([self.settings.seed, stream, number])
 
     def _photo(self, number: int, side: int | None = None) -> Tensor:
-        rng, settings = self._rng(CONTENT, number), self.settings
-        crop = self.photos.crop(rng, side or settings.crop, settings.content_sides)
-        return to_tensor([crop], self.objective.units.device)
+        picture = self._content_picture(self._rng(CONTENT, number), side or self.settings.crop)
+        return to_tensor([picture], self.objective.units.device)
+
+    def _content_picture(self, rng: np.random.Generator, side: int) -> Image.Image:
+        return self.photos.crop(rng, side, self.settings.content_sides)
 
     def _painting(self, number: int) -> Tensor:
         picture = self._style_picture(self._rng(STYLE, number))

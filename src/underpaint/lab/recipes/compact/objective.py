@@ -8,10 +8,11 @@ import torch
 from torch import Tensor, nn
 
 from underpaint.lab.losses.motion import shift_loss
-from underpaint.lab.losses.perceptual import gram_loss
+from underpaint.lab.losses.perceptual import gram_loss, marks_loss
 from underpaint.lab.losses.pixels import (
     glow_loss,
     halo_loss,
+    light_loss,
     palette_loss,
     range_loss,
     structure_loss,
@@ -22,17 +23,18 @@ from underpaint.lab.muon import ConvMuon
 from underpaint.lab.nets.compact import CompactSCTNet
 from underpaint.lab.nets.hands import RoundingHand
 from underpaint.lab.nets.steered import PALETTE, Steered
-from underpaint.lab.nets.vgg import VGG, measures, width
+from underpaint.lab.nets.vgg import VGG, Features, measures, width
 from underpaint.lab.recipes.base import Batch, weighted
 from underpaint.lab.recipes.compact.settings import CompactSettings, SmallSettings
 from underpaint.lab.recipes.pairs import PairObjective
+
+STROKES = "relu3_1"  # the layer whose cells are about as large as a stroke
 
 
 class SmallObjective(PairObjective):
     """For a compact SCTNet in either mode."""
 
     network: Steered
-    has_marks = False
 
     def __init__(self, settings: SmallSettings, kind: Callable[..., Steered]) -> None:
         count = PALETTE + 2 * sum(map(width, settings.layers))
@@ -55,8 +57,6 @@ class SmallObjective(PairObjective):
     def analyse_style(self, pixels: Tensor) -> Batch:
         features = self.vgg(pixels, self.layers[-1])
         described = {"measures": measures(pixels, features.values()), "swatches": swatches(pixels)}
-        if self.has_marks:
-            described["marks"] = self.marks(features)[:, ::3].clone()
         return self.targets(features) | described
 
     def survey(self, batch: Batch, **way: Any) -> tuple[Tensor, Tensor]:
@@ -80,7 +80,14 @@ class CompactObjective(SmallObjective):
         parts: dict[str, Any] = {"grain": settings.stills > 0, "rounding": settings.rounding}
         super().__init__(settings, partial(CompactSCTNet, depths=settings.depths, **parts))
         self.settings = settings
-        self.has_marks = bool(settings.weights.marks or settings.clip_weights.marks)
+
+    def targets(self, features: Features) -> Batch:
+        return super().targets(features) | {"marks": self._marks(features)[:, ::3].clone()}
+
+    def own_losses(self, features: Features, batch: Batch) -> dict[str, Tensor]:
+        if not (self.settings.weights.marks or self.settings.clip_weights.marks):
+            return {}
+        return {"marks": marks_loss(self._marks(features), batch["marks"])}
 
     def stylize(self, batch: Batch) -> Tensor:
         noise = torch.rand_like(batch["content"][:, :1]) * 2 - 1
@@ -89,7 +96,6 @@ class CompactObjective(SmallObjective):
     def forward(self, batch: Batch) -> dict[str, Tensor]:
         way = {"noise": batch["noise"], "rounding": None if batch["is_still"] else RoundingHand}
         content, (painting, brush) = batch["content"], self.survey(batch, **way)
-        is_calm = bool(self.settings.stills) and not batch["is_still"]
         # A painting that chased a fixed copy would grow ever sharper, and end in a checkerboard.
         # The early stages, without motion, are too mild for that, and save the gradient.
         with torch.set_grad_enabled(bool(self.settings.motion)):
@@ -97,6 +103,7 @@ class CompactObjective(SmallObjective):
         losses = self.shared_losses(painting, batch) | {
             "tones": tones_loss(painting, batch["swatches"]),
             "structure": structure_loss(painting, content),
+            "light": light_loss(painting, content),
             "halo": halo_loss(painting, content),
             "glow": glow_loss(painting, content),
             "range": range_loss(painting),
@@ -104,4 +111,10 @@ class CompactObjective(SmallObjective):
         }
         if reaches := self.network.reaches:
             losses["headroom"] = -(reaches() / reaches.FIRST).log()
+        is_calm = bool(self.settings.stills) and not batch["is_still"]
         return weighted(losses, self.settings.clip_weights if is_calm else self.settings.weights)
+
+    def _marks(self, features: Features) -> Tensor:
+        """As (N, places, C)."""
+        x, unit = features[STROKES], self.units.split(self.widths)[self.layers.index(STROKES)]
+        return x.flatten(2).mT * (1 / unit).to(x.dtype)

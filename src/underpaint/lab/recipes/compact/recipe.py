@@ -20,7 +20,7 @@ from underpaint.lab.recipes.compact.objective import CompactObjective, SmallObje
 from underpaint.lab.recipes.compact.settings import CompactSettings
 from underpaint.lab.recipes.graphs import content_calls, floats, style_calls, to_bytes
 from underpaint.lab.recipes.pairs import PairRecipe, fingerprint
-from underpaint.lab.variety import busyness, turned, vary
+from underpaint.lab.variety import busyness, cut_out, turned, vary
 
 
 class SmallRecipe(PairRecipe):
@@ -117,6 +117,10 @@ class CompactRecipe(SmallRecipe):
         noise, jitter = rng.uniform(-1, 1, (1, side, side)), rng.normal(0, 0.008, (3, side, side))
         drawn = {"noise": noise, "jitter": jitter}
         return pair | {name: pair["content"].new_tensor(x[None]) for name, x in drawn.items()}
+
+    def _content_picture(self, rng: np.random.Generator, side: int) -> Image.Image:
+        photo = super()._content_picture(rng, side)
+        return cut_out(photo, rng) if rng.random() < self.settings.backdrops else photo
 
     def _style_picture(self, rng: np.random.Generator) -> Image.Image:
         crop = super()._style_picture

@@ -18,6 +18,7 @@ class Weights:
     palette: float = 150.0
     tones: float = 0.0
     structure: float = 3.0
+    light: float = 0.0
     halo: float = 0.0
     glow: float = 0.0
     range: float = 200.0
@@ -61,6 +62,8 @@ class CompactSettings(SmallSettings):
     """Train for clips in 8-bit integers, and export a graph that paints them so."""
     turning: float = 0.0
     """The share of style crops that are turned by any angle, so that strokes learn to lean."""
+    backdrops: float = 0.0
+    """The share of photos that are cut out and laid on one colour, as logos and products are."""
     revive: bool = False
     """Begin by replacing the encoder's filters that have withered."""
 
