@@ -19,6 +19,7 @@ from underpaint.lab.losses.perceptual import (
 from underpaint.lab.losses.pixels import (
     glow_loss,
     halo_loss,
+    lattice_loss,
     light_loss,
     palette_loss,
     range_loss,
@@ -175,3 +176,11 @@ def test_light_may_change_its_level_and_contrast_but_not_its_order():
     assert light_loss(0.2 + 0.5 * picture, picture) < 1e-5
     assert light_loss(1 - picture, picture) > 1.9
     assert light_loss(picture, torch.ones_like(picture)) == 1
+
+
+def test_marks_are_a_lattice_only_if_they_keep_to_the_cells():
+    def patches(side):
+        x = torch.rand(1, 3, 40, 40).repeat_interleave(side, 2).repeat_interleave(side, 3)
+        return x[..., :192, :192]
+
+    assert lattice_loss(patches(8)) > 5 * lattice_loss(patches(7))

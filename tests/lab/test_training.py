@@ -16,6 +16,7 @@ from underpaint.lab.loop import Machine, Run
 from underpaint.lab.nets.vgg import measures
 from underpaint.lab.presets import build
 from underpaint.lab.presets.compact import tiny
+from underpaint.lab.recipes.compact.settings import Weights
 
 
 def run(folder, start=None, **changes):

@@ -77,6 +77,17 @@ def glow_loss(generated: Tensor, content: Tensor) -> Tensor:
     return total
 
 
+def lattice_loss(generated: Tensor, cell: int = 8) -> Tensor:
+    """Edges that prefer some place within the network's cells, so that they line up as a grid."""
+    total = generated.new_zeros((), dtype=torch.float32)
+    for rows in (grey := generated.float().mean(1), grey.mT):
+        steps = rows.diff()[..., cell // 2 : 1 - cell // 2].unflatten(2, (-1, cell))
+        steps = steps / (steps.abs().mean(3, keepdim=True) + 0.005)  # faint marks count too
+        for profile in (steps, steps.abs()):
+            total = total + profile.mean((1, 2)).std(1).mean()
+    return total
+
+
 def grain_loss(carrier: Tensor, cover: Tensor) -> Tensor:
     """The squared change, weighed by how smooth the cover is there: texture masks a signal."""
     light = cover.detach().mean(1, keepdim=True)

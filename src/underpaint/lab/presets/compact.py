@@ -132,10 +132,17 @@ def art_14() -> CompactSettings:
 
 
 def art_15() -> CompactSettings:
-    """Its last, from the fourteenth: the final balance."""
+    """Its fifteenth, from the fourteenth: more of the photo."""
     weights = replace(art_14().weights, content=3.6, halo=220, shift=250)
-    rates: dict[str, Any] = {"muon_rate": 0.0018, "adam_rate": 2.5e-4, "floor": 0}
-    return replace(art_14(), steps=4000, seed=14, stills=0.88, weights=weights, **rates)
+    rates: dict[str, Any] = {"muon_rate": 0.0018, "adam_rate": 2.5e-4, "floor": 9 / 16}
+    return replace(art_14(), steps=1750, seed=14, stills=0.88, weights=weights, **rates)
+
+
+def art_16() -> CompactSettings:
+    """Its last, from the fifteenth: no lattice."""
+    weights = replace(art_15().weights, content=3.7, halo=260, lattice=35)
+    rates: dict[str, Any] = {"muon_rate": 0.0014, "adam_rate": 2e-4, "floor": 0}
+    return replace(art_15(), steps=3250, seed=15, weights=weights, **rates)
 
 
 def clips_1() -> CompactSettings:
@@ -147,7 +154,7 @@ def clips_1() -> CompactSettings:
 
 def clips_2() -> CompactSettings:
     """Its second, from the first: the style's own marks, and plain backdrops."""
-    weights = replace(clips_1().weights, marks=60, light=30)
+    weights = replace(clips_1().weights, marks=60, light=30, lattice=10)
     rates: dict[str, Any] = {"muon_rate": 0.0016, "adam_rate": 2e-4, "floor": 0}
     return replace(clips_1(), steps=2500, seed=21, backdrops=0.04, weights=weights, **rates)
 

@@ -12,6 +12,7 @@ from underpaint.lab.losses.perceptual import gram_loss, marks_loss
 from underpaint.lab.losses.pixels import (
     glow_loss,
     halo_loss,
+    lattice_loss,
     light_loss,
     palette_loss,
     range_loss,
@@ -106,6 +107,7 @@ class CompactObjective(SmallObjective):
             "light": light_loss(painting, content),
             "halo": halo_loss(painting, content),
             "glow": glow_loss(painting, content),
+            "lattice": lattice_loss(painting),
             "range": range_loss(painting),
             "shift": shift_loss(painting, again, batch["grid"]),
         }

@@ -21,6 +21,7 @@ class Weights:
     light: float = 0.0
     halo: float = 0.0
     glow: float = 0.0
+    lattice: float = 0.0
     range: float = 200.0
     shift: float = 80.0
     headroom: float = 0.0
