@@ -120,7 +120,7 @@ def test_grain_and_rounding_come_and_go_between_stages():
 
 
 def test_a_later_stage_may_have_fewer_blocks_but_not_more():
-    run("deep", stills=0.5, weights=Weights(marks=1), turning=1, backdrops=1).train()
+    run("deep", stills=0.5, weights=Weights(marks=1), backdrops=1).train()
     run("lean", Path("deep"), depths=(1, 1, 0), rounding=True).train()
     assert not any(name.startswith("blocks.") for name in weights("lean"))
     with pytest.raises(UnderpaintError, match="another shape"):

@@ -75,18 +75,19 @@ def test_frames_in_integers_agree_with_float32(name):
 
 
 def test_a_processor_without_bf16_or_vnni_gives_the_same_frame(style):
-    model, picture = Model.shipped(), photo(128, 96)
+    model, picture = Model.shipped().for_clips, photo(128, 96)
     _, brush = model.survey(picture, np.full((96, 128), 255, np.uint8), style.code(model))
     np.savez("given.npz", picture[None], brush[None])
     code = """
 import numpy as np
 from underpaint.runtime.engine import Graph
 from underpaint.runtime.model import SHIPPED
-np.save("old.npy", Graph(SHIPPED / "art/frame.onnx", True)(*np.load("given.npz").values())[0][0])
+graph = Graph(SHIPPED / "art/clips/frame.onnx", True)
+np.save("old.npy", graph(*np.load("given.npz").values())[0][0])
 """
     older = os.environ | {"ONEDNN_MAX_CPU_ISA": "AVX2"}
     subprocess.run([sys.executable, "-c", code], env=older, check=True)
-    here = Model(SHIPPED / "art", exact=True).run("frame", picture, brush)
+    here = Model(SHIPPED / "art", exact=True).for_clips.run("frame", picture, brush)
     assert error(np.load("old.npy"), here) < 2
 
 

@@ -26,14 +26,6 @@ def vary(painting: Image.Image, rng: np.random.Generator) -> Image.Image:
     return painting
 
 
-def turned(painting: Image.Image, degrees: float) -> Image.Image:
-    """A square one. Its corners are filled by mirroring."""
-    rim = painting.width // 4
-    wide = np.pad(np.asarray(painting), ((rim, rim), (rim, rim), (0, 0)), "reflect")
-    inner = rim, rim, rim + painting.width, rim + painting.height
-    return Image.fromarray(wide).rotate(degrees, Image.Resampling.BICUBIC).crop(inner)
-
-
 def cut_out(photo: Image.Image, rng: np.random.Generator) -> Image.Image:
     """Some parts of a photo, on a plain backdrop: often white, and sometimes slightly shaded."""
     bumps = Image.fromarray(rng.random((5, 5), np.float32))

@@ -8,7 +8,7 @@ from underpaint.media.arrays import Pixels, size_of
 
 # The earlier painting's share where the scene has only moved. Mixing dulls fine strokes, but does
 # no harm to broad colour.
-FINE_HOLD, BROAD_HOLD = 0.5, 0.95
+FINE_HOLD, BROAD_HOLD = 0.32, 0.95
 BROAD = 5  # pixels
 LAG = 8  # levels; broad colour that lagged by more would leave a trail behind what moves
 DOUBT = 14  # the change in levels, after moving, at which it has no share

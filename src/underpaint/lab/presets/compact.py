@@ -107,42 +107,11 @@ def art_11() -> CompactSettings:
 
 
 def art_12() -> CompactSettings:
-    """Its twelfth, from the eleventh. Also to train on from it, for both stills and clips."""
+    """Its last, from the eleventh: the final balance. Also to train on from the shipped model."""
     weights = replace(art_11().weights, content=3.9, tones=850, shift=300)
     calm = replace(art_11().clip_weights, halo=600, glow=1400, shift=850)
     rates: dict[str, Any] = {"muon_rate": 9e-4, "adam_rate": 1.5e-4, "floor": 0}
     return replace(art_11(), steps=3000, seed=11, weights=weights, clip_weights=calm, **rates)
-
-
-def art_13() -> CompactSettings:
-    """Its thirteenth, from the twelfth: the style's own marks. Clips are left to `clips-1`."""
-    weights = replace(art_12().weights, content=3.6, style=9, gram=60, structure=6, shift=200)
-    weights = replace(weights, marks=200, light=40)
-    rates: dict[str, Any] = {"muon_rate": 0.0025, "adam_rate": 3e-4, "floor": 1}
-    data: dict[str, Any] = {"stills": 0.95, "turning": 0.3, "backdrops": 0.1}
-    return replace(art_12(), steps=2000, seed=12, weights=weights, rounding=False, **data, **rates)
-
-
-def art_14() -> CompactSettings:
-    """Its fourteenth, from the thirteenth: bolder."""
-    weights = replace(art_13().weights, content=3, style=12, gram=80, structure=8)
-    weights = replace(weights, tones=950, halo=160)
-    data: dict[str, Any] = {"turning": 0.15, "backdrops": 0.06}
-    return replace(art_13(), steps=1750, seed=13, warmup=10, floor=0.86, weights=weights, **data)
-
-
-def art_15() -> CompactSettings:
-    """Its fifteenth, from the fourteenth: more of the photo."""
-    weights = replace(art_14().weights, content=3.6, halo=220, shift=250)
-    rates: dict[str, Any] = {"muon_rate": 0.0018, "adam_rate": 2.5e-4, "floor": 9 / 16}
-    return replace(art_14(), steps=1750, seed=14, stills=0.88, weights=weights, **rates)
-
-
-def art_16() -> CompactSettings:
-    """Its last, from the fifteenth: no lattice."""
-    weights = replace(art_15().weights, content=3.7, halo=260, lattice=35)
-    rates: dict[str, Any] = {"muon_rate": 0.0014, "adam_rate": 2e-4, "floor": 0}
-    return replace(art_15(), steps=3250, seed=15, weights=weights, **rates)
 
 
 def clips_1() -> CompactSettings:
@@ -156,7 +125,7 @@ def clips_2() -> CompactSettings:
     """Its second, from the first: the style's own marks, and plain backdrops."""
     weights = replace(clips_1().weights, marks=60, light=30, lattice=10)
     rates: dict[str, Any] = {"muon_rate": 0.0016, "adam_rate": 2e-4, "floor": 0}
-    return replace(clips_1(), steps=2500, seed=21, backdrops=0.04, weights=weights, **rates)
+    return replace(clips_1(), steps=2000, seed=21, backdrops=0.04, weights=weights, **rates)
 
 
 def art_ablation() -> CompactSettings:

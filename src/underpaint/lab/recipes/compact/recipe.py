@@ -20,7 +20,7 @@ from underpaint.lab.recipes.compact.objective import CompactObjective, SmallObje
 from underpaint.lab.recipes.compact.settings import CompactSettings
 from underpaint.lab.recipes.graphs import content_calls, floats, style_calls, to_bytes
 from underpaint.lab.recipes.pairs import PairRecipe, fingerprint
-from underpaint.lab.variety import busyness, cut_out, turned, vary
+from underpaint.lab.variety import busyness, cut_out, vary
 
 
 class SmallRecipe(PairRecipe):
@@ -124,6 +124,4 @@ class CompactRecipe(SmallRecipe):
 
     def _style_picture(self, rng: np.random.Generator) -> Image.Image:
         crop = super()._style_picture
-        painting = vary(max(crop(rng), crop(rng), key=busyness), rng)
-        is_turned = self.settings.turning and rng.random() < self.settings.turning
-        return turned(painting, rng.uniform(0, 360)) if is_turned else painting
+        return vary(max(crop(rng), crop(rng), key=busyness), rng)

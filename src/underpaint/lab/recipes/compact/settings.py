@@ -61,8 +61,6 @@ class CompactSettings(SmallSettings):
     """How far, in pixels, a clip's next frame is bent, besides being moved."""
     rounding: bool = False
     """Train for clips in 8-bit integers, and export a graph that paints them so."""
-    turning: float = 0.0
-    """The share of style crops that are turned by any angle, so that strokes learn to lean."""
     backdrops: float = 0.0
     """The share of photos that are cut out and laid on one colour, as logos and products are."""
     revive: bool = False
