@@ -41,6 +41,16 @@ def test_a_flat_picture_stays_calm(stylizer, level):
     assert stylizer.paint(np.full((64, 64, 3), level, np.uint8)).std((0, 1)).max() < 12
 
 
+@pytest.mark.parametrize("as_frame", [False, True])
+def test_a_white_backdrop_stays_light_and_its_subject_is_not_blackened(stylizer, as_frame):
+    picture, subject = np.full((384, 384, 3), 255, np.uint8), np.s_[144:240, 128:256]
+    picture[subject] = photo(128, 96)
+    result = next(stylizer.stream([picture])) if as_frame else stylizer.paint(picture)
+    middle = load(PAINTING).mean()
+    assert result[:64].mean() > middle + 20
+    assert result[subject].mean() > middle / 2
+
+
 def test_alpha_is_kept_and_what_it_hides_is_not(stylizer):
     alpha = np.tile(np.arange(-96, 288, 4).clip(0, 255).astype(np.uint8), (64, 1))
     secret = photo()

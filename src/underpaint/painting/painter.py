@@ -174,4 +174,4 @@ def _weight(pixels: Pixels, *region: Pixels | None) -> Pixels:
     for layer in region:
         if layer is not None:
             weight = np.minimum(weight, views.sample(resize(layer, size_of(pixels))))
-    return weight
+    return views.without_backdrop(views.sample(pixels), weight)

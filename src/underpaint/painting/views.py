@@ -3,12 +3,15 @@
 import math
 
 import numpy as np
+from numpy.typing import NDArray
 
-from underpaint.media.arrays import Pixels
+from underpaint.media.arrays import Pixels, resize, size_of
 
 AREA = 2_200_000  # pixels; a 1080p frame is surveyed whole
 PATCH = 208
 LEAST_DETAIL = 1.5  # levels between pixels 4 apart
+BACKDROP = 0.3  # the most that one colour may count for
+ALIKE = 6  # levels within which colours are one; from twice as many they are two
 
 
 def sample(pixels: Pixels) -> Pixels:
@@ -37,6 +40,27 @@ def everywhere(pixels: Pixels) -> Pixels:
 def glance(pixels: Pixels) -> Pixels:
     """About 64 x 64 of its pixels."""
     return pixels[:: max(len(pixels) // 64, 1), :: max(pixels.shape[1] // 64, 1)]
+
+
+def without_backdrop(view: Pixels, weight: Pixels) -> Pixels:
+    """The `weight`, lowered on a plain colour that takes up too much of it.
+
+    Or the backdrop would get the whole palette, as blotches and a halo, and the subject little.
+    """
+    colours, counts = glance(view).reshape(-1, 3), glance(weight).ravel()
+    if not counts.any():
+        return weight
+    usual = np.median(colours[counts > 0], axis=0).astype(np.int16)
+
+    def likeness(pixels: Pixels) -> NDArray[np.float32]:
+        return np.clip(2 - np.abs(pixels - usual).max(-1) / np.float32(ALIKE), 0, 1)
+
+    share = np.average(likeness(colours), weights=counts)
+    if share <= BACKDROP:
+        return weight
+    kept = max(BACKDROP / share * (1 - share) / (1 - BACKDROP), 1 / 255)
+    lowered = (255 - 255 * (1 - kept) * likeness(view[::4, ::4])).round().astype(np.uint8)
+    return np.ceil(resize(lowered, size_of(view)) * (weight / np.float32(255))).astype(np.uint8)
 
 
 def enliven(view: Pixels) -> Pixels:
