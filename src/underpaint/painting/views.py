@@ -55,7 +55,7 @@ def without_backdrop(view: Pixels, weight: Pixels) -> Pixels:
     def likeness(pixels: Pixels) -> NDArray[np.float32]:
         return np.clip(2 - np.abs(pixels - usual).max(-1) / np.float32(ALIKE), 0, 1)
 
-    share = np.average(likeness(colours), weights=counts)
+    share = float(np.average(likeness(colours), weights=counts))
     if share <= BACKDROP:
         return weight
     kept = max(BACKDROP / share * (1 - share) / (1 - BACKDROP), 1 / 255)
