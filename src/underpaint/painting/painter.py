@@ -127,24 +127,24 @@ class Painter:
 
     def _results(self, canvas: Canvas) -> Iterator[tuple[Any, Vector]]:
         """What the network makes of a still's view for each region, and the brush that it used."""
-        sample = views.enliven(views.sample(canvas.view))
-        for result, brush in self._surveys(canvas, sample, grain(sample)):
-            is_whole = sample is canvas.view
-            yield result if is_whole else paint_still(self.model, canvas.view, brush), brush
+        for result, brush in self._surveys(canvas, is_still=True):
+            yield paint_still(self.model, canvas.view, brush) if result is None else result, brush
 
     def _clip_brushes(self, canvas: Canvas) -> Vector:
-        surveys = self._surveys(canvas, views.enliven(views.sample(canvas.view)), None)
-        brushes = np.stack([brush for _, brush in surveys])
+        brushes = np.stack([brush for _, brush in self._surveys(canvas, is_still=False)])
         boosts = brushes[:, : self.model.card.boosts]
         boosts[boosts > 0] *= CLIP_BOOST  # local contrast brings out noise, which flickers
         return brushes
 
-    def _surveys(
-        self, canvas: Canvas, sample: Pixels, noise: Pixels | None
-    ) -> Iterator[tuple[Any, Vector]]:
+    def _surveys(self, canvas: Canvas, is_still: bool) -> Iterator[tuple[Any, Vector]]:
+        """Each region's result and brush. The result is None unless the view itself was seen."""
+        seen = views.enliven(sample := views.sample(canvas.view))
+        noise = grain(seen) if is_still else None
         visible = None if canvas.alpha is None else to_eight_bits(canvas.alpha)
         for code, mask in zip_longest(self.codes, canvas.masks):
-            yield self.model.survey(sample, _weight(canvas.view, mask, visible), code, noise)
+            weight = views.without_backdrop(sample, _weight(canvas.view, mask, visible))
+            result, brush = self.model.survey(seen, weight, code, noise)
+            yield result if seen is canvas.view else None, brush
 
     def _compose(self, canvas: Canvas, paintings: Iterable[Pixels]) -> Pixels:
         layers, masks = (self._blend(canvas.photo, x) for x in paintings), canvas.masks
@@ -174,4 +174,4 @@ def _weight(pixels: Pixels, *region: Pixels | None) -> Pixels:
     for layer in region:
         if layer is not None:
             weight = np.minimum(weight, views.sample(resize(layer, size_of(pixels))))
-    return views.without_backdrop(views.sample(pixels), weight)
+    return weight
