@@ -1,12 +1,12 @@
 """Paint any photo or video in the style of any picture."""
 
 from underpaint.errors import UnderpaintError
-from underpaint.hiding.errors import DamagedError, NothingHiddenError, PassphraseError
 from underpaint.painting.lut import Lut
 from underpaint.painting.styles import Style
 from underpaint.painting.styles import names as style_names
 from underpaint.previews import Preview, preview
-from underpaint.reversible import Hidden, inspect, restore
+from underpaint.reversible.errors import DamagedError, NothingHiddenError, PassphraseError
+from underpaint.reversible.pictures import Hidden, inspect, restore
 from underpaint.runtime.model import Model
 from underpaint.stylizer import Stylizer
 

@@ -8,8 +8,8 @@ from pathlib import Path
 from underpaint.media.arrays import Pixels, resize, scaled, size_of
 from underpaint.media.clips import Frame
 from underpaint.media.files import is_clip, open_clip
+from underpaint.media.outputs import Location
 from underpaint.media.pictures import read_picture
-from underpaint.outputs import Location
 from underpaint.painting.options import Options
 
 AREA = 500_000

@@ -12,20 +12,17 @@ from typing import Any
 import numpy as np
 
 from underpaint.errors import UnderpaintError
-from underpaint.hider import Hider
-from underpaint.hiding.carrier import wipe
-from underpaint.hiding.payload import Payload
 from underpaint.media.ahead import ahead
 from underpaint.media.arrays import Pixels, to_array, to_eight_bits
 from underpaint.media.clips import Clip, Frame, Items, Progress, refilled, spread
-from underpaint.media.deep import is_deep_array, read_deep
 from underpaint.media.files import WITH_ASPECT, is_clip, open_clip, write_clip
 from underpaint.media.latest import latest
+from underpaint.media.outputs import Inputs, Job, Location, label_for, plan_one
 from underpaint.media.pictures import Source, name_of, read_picture
 from underpaint.media.saving import Picture, write_picture
+from underpaint.media.sixteen_bit import is_deep_array, read_deep
 from underpaint.media.stored import read_stored
 from underpaint.methods import DEFAULT_STEPS, Method, on_device, repainter
-from underpaint.outputs import Inputs, Job, Location, label_for, plan_one
 from underpaint.painting import lut, mixing
 from underpaint.painting.lut import Lut
 from underpaint.painting.masks import Mask
@@ -33,7 +30,10 @@ from underpaint.painting.options import Options
 from underpaint.painting.painter import Painter
 from underpaint.painting.steadiness import Steadiness
 from underpaint.painting.styles import Style
-from underpaint.reversible import Reversible, check_format, hide, pack, reveal
+from underpaint.reversible.dct.carrier import wipe
+from underpaint.reversible.dct.payload import Payload
+from underpaint.reversible.neural.hider import Hider
+from underpaint.reversible.pictures import Reversible, check_format, hide, pack, reveal
 from underpaint.runtime.model import Model, load_model
 
 DEFAULT_FPS = 25
@@ -218,7 +218,7 @@ class Stylizer:
         if self._reversible:
             raise UnderpaintError(f"{name}: only a still picture can be made reversible")
 
-    def _batches(self, clip: Clip, progress: Progress | None) -> Generator[Items, None, None]:
+    def _batches(self, clip: Clip, progress: Progress | None) -> Generator[Items]:
         """The painted clip in parts, which the thread that draws from them finishes."""
         steadiness, done = Steadiness(), 0
         with closing(ahead(clip.items)) as items:

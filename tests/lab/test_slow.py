@@ -16,7 +16,7 @@ STYLE = photo(64, 64, "starry_night")
 
 def distance(pixels):
     ours, theirs = (Gatys(to_tensor([x], "cpu"), 1, True).grams for x in (pixels, STYLE))
-    return sum(map(gram_loss, ours, theirs))
+    return sum(map(gram_loss, ours, theirs, strict=False))
 
 
 @pytest.mark.parametrize(("method", "start"), [("gatys", 0), ("best", 1)])

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from underpaint.cli.painting import add_painting, files_of, stylizer_from
 from underpaint.cli.terminal import Commands, add_output, printable, progress_bar, say
-from underpaint.outputs import Inputs, is_folder, label_for
+from underpaint.media.outputs import Inputs, is_folder, label_for
 from underpaint.painting.lut import SUFFIX, check_name
 
 

@@ -12,9 +12,9 @@ from underpaint.cli.painting import (
     stylizer_from,
 )
 from underpaint.cli.terminal import Commands, add_output, add_passphrase, passphrase, printable
+from underpaint.media.outputs import Inputs, label_for, plan_one
 from underpaint.media.saving import format_for
-from underpaint.outputs import Inputs, label_for, plan_one
-from underpaint.reversible import check_format, inspect, restore
+from underpaint.reversible.pictures import check_format, inspect, restore
 
 
 def register(commands: Commands) -> None:

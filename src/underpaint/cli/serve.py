@@ -22,7 +22,7 @@ def register(commands: Commands) -> None:
 def run(arguments: argparse.Namespace) -> None:
     import webbrowser
 
-    from underpaint.web.server import site
+    from underpaint.studio.server import site
 
     limit = arguments.max_upload * 10**6
     with suppress(KeyboardInterrupt), site(arguments.host, arguments.port, limit) as studio:

@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 
 from underpaint.cli.terminal import Commands, add_output, printable
-from underpaint.outputs import Inputs, is_folder
+from underpaint.media.outputs import Inputs, is_folder
 from underpaint.painting.styles import SUFFIX, Style, names
 
 

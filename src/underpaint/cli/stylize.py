@@ -23,7 +23,7 @@ from underpaint.cli.terminal import (
     say,
 )
 from underpaint.errors import UnderpaintError
-from underpaint.outputs import Inputs, Job, label_for, plan
+from underpaint.media.outputs import Inputs, Job, label_for, plan
 from underpaint.stylizer import DEFAULT_FPS, Stylizer
 
 

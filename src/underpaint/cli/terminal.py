@@ -7,13 +7,13 @@ import os
 import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any
 
 from underpaint.errors import UnderpaintError
 from underpaint.media.clips import Progress
 
 if TYPE_CHECKING:
-    Commands: TypeAlias = argparse._SubParsersAction[argparse.ArgumentParser]
+    type Commands = argparse._SubParsersAction[argparse.ArgumentParser]
 else:
     Commands = Any
 

@@ -35,7 +35,7 @@ class Checkpoint:
         stages: list[dict[str, Any]],
         recipe: nn.Module,
         optimisers: Sequence[Optimizer],
-    ) -> "Checkpoint":
+    ) -> Checkpoint:
         tensors = {f"recipe.{name}": x for name, x in recipe.state_dict().items()}
         for i, optimiser in enumerate(optimisers):
             for index, state in optimiser.state_dict()["state"].items():
@@ -43,7 +43,7 @@ class Checkpoint:
         return cls(step, stages, tensors)
 
     @classmethod
-    def read(cls, run: Path) -> "Checkpoint":
+    def read(cls, run: Path) -> Checkpoint:
         try:
             with safe_open(run / NAME, "pt") as file:
                 facts = json.loads(file.metadata()["underpaint"])

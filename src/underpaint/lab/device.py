@@ -38,7 +38,7 @@ class TorchModel(Model):
 
     def paint_frames(self, frames: Sequence[Pixels], brushes: Sequence[Vector]) -> Iterator[Any]:
         given = [self._paint_inputs(*pair, None) for pair in zip(frames, brushes, strict=True)]
-        return map(cropped, self._together("paint", given)[0], frames)
+        return map(cropped, self._together("paint", given)[0], frames, strict=False)
 
     def prepare(self, graph: str, size: tuple[int, int]) -> None:
         """Nothing is compiled."""

@@ -9,7 +9,7 @@ from typing import TypeVar
 T = TypeVar("T")
 
 
-def ahead(items: Generator[T, None, None], depth: int = 3) -> Generator[T, None, None]:
+def ahead[T](items: Generator[T], depth: int = 3) -> Generator[T]:
     """The same items, made up to `depth` ahead in another thread. Closing this closes them."""
     with closing(items):
         pool = ThreadPoolExecutor(1)

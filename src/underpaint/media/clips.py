@@ -33,7 +33,7 @@ class ColourTags:
 
 
 Progress = Callable[[int, int | None], None]
-Items = Generator["Frame | Packet", None, None]
+Items = Generator["Frame | Packet"]
 
 
 @dataclass(frozen=True)
@@ -53,11 +53,11 @@ class Clip:
     aspect: Fraction = Fraction(1)
     """The width of a pixel over its height."""
     colour: ColourTags = field(default_factory=ColourTags)
-    container: "InputContainer | None" = None
+    container: InputContainer | None = None
     """Where the other tracks come from."""
 
 
-def refilled(items: "Iterable[Frame | Packet]", pictures: Iterable[Pixels]) -> Items:
+def refilled(items: Iterable[Frame | Packet], pictures: Iterable[Pixels]) -> Items:
     """The same items, with the next of `pictures` in each frame."""
     left = iter(pictures)
     return (replace(x, pixels=next(left)) if isinstance(x, Frame) else x for x in items)

@@ -8,7 +8,7 @@ from typing import TypeVar
 T = TypeVar("T")
 
 
-def latest(items: Iterable[T]) -> Generator[T, None, None]:
+def latest[T](items: Iterable[T]) -> Generator[T]:
     """The newest item each time that one is asked for, and none twice. A thread reads them."""
     newest: deque[T] = deque(maxlen=1)
     failures: list[BaseException] = []

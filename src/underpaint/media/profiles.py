@@ -67,7 +67,7 @@ def to_srgb(image: Image.Image, profile: bytes | None, name: object) -> Image.Im
             mode = transform.input_mode
             if mode == image.mode or (mode, image.mode) == ("RGB", "L"):
                 return transform.apply(_in_mode(image, mode))
-        except (OSError, ImageCms.PyCMSError):
+        except OSError, ImageCms.PyCMSError:
             log.warning(DAMAGED, name)
     return _in_mode(image, "RGB")
 

@@ -9,7 +9,7 @@ from typing import Any
 from PIL import Image
 
 from underpaint.errors import UnderpaintError, blame
-from underpaint.media import deep
+from underpaint.media import sixteen_bit
 from underpaint.media.arrays import Pixels, flatten, size_of, to_array, to_eight_bits
 from underpaint.media.atomic import atomic
 
@@ -47,8 +47,8 @@ def format_for(path: Path) -> dict[str, Any]:
 def encode(pixels: Pixels, draft: Path, name: Path, **changes: Any) -> None:
     """Write `draft`, in the format of its suffix. Messages speak of `name`."""
     options = format_for(draft) | changes
-    if pixels.itemsize == 2 and options["format"] in deep.FORMATS:
-        deep.encode_deep(pixels, options["format"], draft, name)
+    if pixels.itemsize == 2 and options["format"] in sixteen_bit.FORMATS:
+        sixteen_bit.encode_deep(pixels, options["format"], draft, name)
         return
     pixels = to_eight_bits(pixels)
     if pixels.shape[2] == 4 and options["format"] in OPAQUE:

@@ -66,7 +66,7 @@ class Painter:
         self.codes = mix.codes(model)
 
     @cached_property
-    def for_clips(self) -> "Painter":
+    def for_clips(self) -> Painter:
         return Painter(self.model.for_clips, self.mix, self.masks, self.options, self.repaint)
 
     @property

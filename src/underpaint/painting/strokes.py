@@ -30,7 +30,7 @@ def paint_frames(
     def alone(frame: Pixels, brush: Vector) -> Pixels:
         return tiles.tiled(lambda x: next(model.paint_frames([x], [brush])), model.card, frame)
 
-    return map(alone, frames, brushes)
+    return map(alone, frames, brushes, strict=False)
 
 
 def magnify(coarse: Pixels, fine: Pixels) -> Pixels:

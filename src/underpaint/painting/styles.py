@@ -37,10 +37,10 @@ class Style:
     @classmethod
     def of(
         cls,
-        style: "Source | Style",
+        style: Source | Style,
         model: Model | str | os.PathLike[str] | None = None,
         mask: Source | None = None,
-    ) -> "Style":
+    ) -> Style:
         """From a picture, or its part under a `mask`; a saved style; or a shipped one's name."""
         if (saved := cls.saved(style)) is None:
             assert not isinstance(style, Style)
@@ -50,7 +50,7 @@ class Style:
         return saved
 
     @classmethod
-    def saved(cls, style: "Source | Style") -> "Style | None":
+    def saved(cls, style: Source | Style) -> Style | None:
         """None if it is a picture."""
         if isinstance(style, Style):
             return style

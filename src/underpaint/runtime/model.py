@@ -69,7 +69,7 @@ class Card:
         return self.maps or bool(self.key)
 
     @classmethod
-    def read(cls, folder: Path) -> "Card":
+    def read(cls, folder: Path) -> Card:
         try:
             facts = json.loads((folder / CARD).read_bytes())
             if facts["format"] > FORMAT:
@@ -105,11 +105,11 @@ class Model:
         }
 
     @classmethod
-    def shipped(cls, mode: str = "art", any_size: bool = False) -> "Model":
+    def shipped(cls, mode: str = "art", any_size: bool = False) -> Model:
         return cls(SHIPPED / mode, any_size=any_size)
 
     @functools.cached_property
-    def for_clips(self) -> "Model":
+    def for_clips(self) -> Model:
         """The model that paints its clips: a leaner one if it has any, or else itself."""
         return self._open(self.folder / CLIPS) if (self.folder / CLIPS / CARD).exists() else self
 
@@ -161,7 +161,7 @@ class Model:
         width, height = (rounded_up(side, self.card.stride, 2 * self.card.stride) for side in size)
         self.graphs[graph].prepare((height, width))
 
-    def _open(self, folder: Path) -> "Model":
+    def _open(self, folder: Path) -> Model:
         return Model(folder, *self._way)
 
     def _paint_inputs(self, pixels: Pixels, brush: Vector, noise: Pixels | None) -> list[Any]:

@@ -71,7 +71,7 @@ class VGG(nn.Module):
                 conv.weight.div_(before[:, None, None, None])
                 conv.bias.div_(before)
 
-    def up_to(self, layer: str) -> "VGG":
+    def up_to(self, layer: str) -> VGG:
         """The part that ends at that layer, with the very same weights."""
         part = copy.copy(self)
         convs = {name: conv for name, conv in self.convs.items() if name <= layer}

@@ -34,7 +34,7 @@ class Gatys:
 
         def loss() -> Tensor:
             grams, features = self._analyse(pixels := rows.permute(0, 3, 1, 2))
-            style = torch.cat(list(map(gram_loss, grams, self.grams))).square().mean()
+            style = torch.cat(list(map(gram_loss, grams, self.grams, strict=False))).square().mean()
             total = style + CONTENT * content_loss(features, content)[0] / unit
             total = SCALE * (total + RANGE * range_loss(pixels))
             optimiser.zero_grad()

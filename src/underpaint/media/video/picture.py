@@ -104,7 +104,7 @@ class Display:
         while self._graph is not None:
             try:
                 yield self._graph.vpull()
-            except (av.BlockingIOError, av.EOFError):
+            except av.BlockingIOError, av.EOFError:
                 return
 
     def _build(self, frame: av.VideoFrame) -> Graph:

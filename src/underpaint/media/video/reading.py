@@ -26,7 +26,7 @@ def read_video(path: Path, square: bool, stack: ExitStack) -> Clip:
     """With `square`, pixels are made square. `stack` closes the file."""
     with blame(path, "not a picture or video that Underpaint can read", av.FFmpegError):
         options = {"format_whitelist": CONTAINERS, "protocol_whitelist": "file"}
-        container = av.open(f"file:{path}", container_options=options, metadata_errors="replace")
+        container = av.open(f"file:{path}", container_options=options)
         stack.enter_context(container)
     videos = [s for s in container.streams.video if not s.disposition & Disposition.attached_pic]
     if not videos or videos[0].codec_context is None:

@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from underpaint.hiding.copies import SMALL, Codec, compress, expand
-from underpaint.hiding.errors import DamagedError
-from underpaint.hiding.sealing import Lock
 from underpaint.media.arrays import Pixels, resize, scaled, size_of
+from underpaint.reversible.dct.copies import SMALL, Codec, compress, expand
+from underpaint.reversible.dct.sealing import Lock
+from underpaint.reversible.errors import DamagedError
 
 ROBUST, FINE = range(2)
 MAX_SIDE = 16384  # of a copy
@@ -30,12 +30,12 @@ class Payload:
     locked: bool = False
 
     @classmethod
-    def of(cls, photo: Pixels, budgets: tuple[int, int]) -> "Payload":
+    def of(cls, photo: Pixels, budgets: tuple[int, int]) -> Payload:
         """The best copies within so many bytes each, leaving room to lock them later."""
         robust, fine = (budget - Lock.OVERHEAD for budget in budgets)
         return cls(_copy(photo, robust, SMALL), _copy(photo, fine, math.inf))
 
-    def lock(self, passphrase: str | None) -> "Payload":
+    def lock(self, passphrase: str | None) -> Payload:
         if self.locked or not passphrase:
             return self
         lock = Lock(passphrase)

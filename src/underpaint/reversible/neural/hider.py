@@ -6,14 +6,14 @@ from collections.abc import Callable
 import numpy as np
 
 from underpaint.errors import UnderpaintError
-from underpaint.hiding import layout, stamp
-from underpaint.hiding.errors import DamagedError, NothingHiddenError
 from underpaint.media.arrays import Pixels, size_of
 from underpaint.media.stored import Stored
 from underpaint.painting import views
 from underpaint.painting.alpha import join_alpha, split_alpha
 from underpaint.painting.painter import Painter
 from underpaint.painting.tiles import tiled
+from underpaint.reversible.dct import layout, stamp
+from underpaint.reversible.errors import DamagedError, NothingHiddenError
 from underpaint.runtime.model import Model, Vector
 
 log = logging.getLogger(__name__)

@@ -11,12 +11,12 @@ from hypothesis import strategies as st
 from samples import photo
 
 from underpaint import DamagedError, UnderpaintError, inspect, restore
-from underpaint.hiding import layout
-from underpaint.hiding.carrier import embed
-from underpaint.hiding.copies import Codec, compress, expand
-from underpaint.hiding.header import SIZE, Header
-from underpaint.hiding.sealing import unwrap, wrap
-from underpaint.reversible import pack
+from underpaint.reversible.dct import layout
+from underpaint.reversible.dct.carrier import embed
+from underpaint.reversible.dct.copies import Codec, compress, expand
+from underpaint.reversible.dct.header import SIZE, Header
+from underpaint.reversible.dct.sealing import unwrap, wrap
+from underpaint.reversible.pictures import pack
 
 PHOTO = photo(176, 128)
 BUDGETS = layout.budgets((176, 128))

@@ -12,9 +12,9 @@ from numpy.typing import NDArray
 from reedsolo import ReedSolomonError, RSCodec
 
 from underpaint.errors import UnderpaintError
-from underpaint.hiding import depths, header, lattice
-from underpaint.hiding.sealing import DIGEST, stream, unwrap, xor
 from underpaint.media.arrays import Pixels, size_of
+from underpaint.reversible.dct import depths, header, lattice
+from underpaint.reversible.dct.sealing import DIGEST, stream, unwrap, xor
 
 MARK = np.unpackbits(np.frombuffer(stream(b"underpaint mark", 32), np.uint8))
 MARK_ERRORS = 76  # of 256 bits; chance gets this close less than once in 10^10 pictures

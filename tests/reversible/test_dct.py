@@ -17,7 +17,7 @@ from underpaint import (
     inspect,
     restore,
 )
-from underpaint.reversible import hide, pack, reveal
+from underpaint.reversible.pictures import hide, pack, reveal
 
 PHOTO = photo(256, 192)
 DATA = Path(__file__).parent / "data"

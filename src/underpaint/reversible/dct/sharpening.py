@@ -7,8 +7,8 @@ copy still has detail, and trusted wherever the two agree.
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from underpaint.hiding.lattice import LUMA, Floats
 from underpaint.media.arrays import Pixels
+from underpaint.reversible.dct.lattice import LUMA, Floats
 
 TAPS = 5
 DETAIL, NEIGHBOURHOOD = 2, 10  # pixels

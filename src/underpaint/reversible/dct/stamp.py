@@ -9,9 +9,9 @@ import zlib
 import numpy as np
 from numpy.typing import NDArray
 
-from underpaint.hiding import layout
-from underpaint.hiding.sealing import stream
 from underpaint.media.arrays import Pixels
+from underpaint.reversible.dct import layout
+from underpaint.reversible.dct.sealing import stream
 
 COMMON = 160  # bits of the mark that all models share
 OWN = layout.MIN_BLOCKS - COMMON

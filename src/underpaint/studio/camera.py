@@ -14,8 +14,8 @@ from starlette.exceptions import HTTPException
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
 from underpaint import UnderpaintError
-from underpaint.web.orders import Look
-from underpaint.web.shelf import Shelf
+from underpaint.studio.orders import Look
+from underpaint.studio.shelf import Shelf
 
 MAX_CAMERAS = 2
 MAX_PIXELS = 1920 * 1080

@@ -5,8 +5,8 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from underpaint.hiding import lattice
 from underpaint.media.arrays import Pixels, size_of
+from underpaint.reversible.dct import lattice
 
 CELLS = 191  # at most; the map is then one codeword
 CALM = 30  # the variance below which more smoothness makes grain no plainer

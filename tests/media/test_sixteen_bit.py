@@ -10,9 +10,9 @@ from PIL import ExifTags, Image
 from samples import error, load, photo, save
 
 from underpaint import Stylizer, UnderpaintError
-from underpaint.media.deep import read_deep
 from underpaint.media.pictures import read_picture
 from underpaint.media.profiles import ADOBE_RGB, make_profile
+from underpaint.media.sixteen_bit import read_deep
 
 DEEP = photo() * np.uint16(256) + np.random.default_rng(0).integers(
     256, size=(64, 96, 3), dtype="u2"

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, ConfigDict, Field
 
 from underpaint import Style, Stylizer, style_names
-from underpaint.web.shelf import Shelf
+from underpaint.studio.shelf import Shelf
 
 Few = Field(max_length=8)
 

@@ -3,7 +3,7 @@ import threading
 import httpx
 import pytest
 
-from underpaint.web.server import site
+from underpaint.studio.server import site
 
 
 @pytest.fixture(scope="package")

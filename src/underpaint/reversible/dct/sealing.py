@@ -6,7 +6,7 @@ import unicodedata
 
 import numpy as np
 
-from underpaint.hiding.errors import PassphraseError
+from underpaint.reversible.errors import PassphraseError
 
 SALT = TAG = DIGEST = 16  # bytes
 

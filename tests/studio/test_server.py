@@ -16,7 +16,7 @@ from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect
 
 from underpaint import Stylizer
-from underpaint.web import jobs, shelf
+from underpaint.studio import jobs, shelf
 
 LOOK = {"styles": ["starry-night"]}
 
@@ -129,7 +129,7 @@ def test_clients_at_once_each_get_their_own_picture(client):
         return load(io.BytesIO(client.post("preview", json=order).content))
 
     with ThreadPoolExecutor(8) as pool:
-        assert max(map(error, pool.map(previewed, paths), pictures)) < 12
+        assert max(map(error, pool.map(previewed, paths), pictures, strict=False)) < 12
 
 
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])

@@ -18,7 +18,7 @@ class Job:
     as_frames: bool = False
     """`target` is a folder for the numbered frames of a clip."""
 
-    def check(self, inputs: "Inputs", overwrite: bool) -> None:
+    def check(self, inputs: Inputs, overwrite: bool) -> None:
         """Refuse now what can be refused without painting."""
         if not files.is_clip(self.source):
             saving.format_for(self.target)

@@ -9,8 +9,8 @@ from typing import Any
 from starlette.exceptions import HTTPException
 
 from underpaint import UnderpaintError, restore
-from underpaint.web.orders import Order
-from underpaint.web.shelf import Item, Shelf
+from underpaint.studio.orders import Order
+from underpaint.studio.shelf import Item, Shelf
 
 WORKERS = 2  # so that a long video does not hold up a picture
 MAX_JOBS = 12

@@ -5,13 +5,13 @@ from collections.abc import Iterator
 import numpy as np
 
 from underpaint.errors import UnderpaintError
-from underpaint.hiding import headroom, lattice, layout, stamp
-from underpaint.hiding.errors import DamagedError, NothingHiddenError
-from underpaint.hiding.header import Header
-from underpaint.hiding.payload import Payload
-from underpaint.hiding.sealing import DIGEST, unwrap, wrap
 from underpaint.media.arrays import Pixels, size_of, to_eight_bits
 from underpaint.media.stored import Stored
+from underpaint.reversible.dct import headroom, lattice, layout, stamp
+from underpaint.reversible.dct.header import Header
+from underpaint.reversible.dct.payload import Payload
+from underpaint.reversible.dct.sealing import DIGEST, unwrap, wrap
+from underpaint.reversible.errors import DamagedError, NothingHiddenError
 
 STRIP = 500_000  # pixels
 

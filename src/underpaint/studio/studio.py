@@ -22,11 +22,11 @@ from starlette.routing import Mount, Route, WebSocketRoute
 from starlette.staticfiles import StaticFiles
 
 from underpaint import Model, Style, Stylizer, UnderpaintError, inspect, style_names
-from underpaint.web.camera import Cameras
-from underpaint.web.guard import UPLOADS, Guard
-from underpaint.web.jobs import Jobs
-from underpaint.web.orders import Order
-from underpaint.web.shelf import Item, Shelf
+from underpaint.studio.camera import Cameras
+from underpaint.studio.guard import UPLOADS, Guard
+from underpaint.studio.jobs import Jobs
+from underpaint.studio.orders import Order
+from underpaint.studio.shelf import Item, Shelf
 
 T = TypeVar("T")
 

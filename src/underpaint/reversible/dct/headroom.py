@@ -5,9 +5,9 @@ import io
 import numpy as np
 from PIL import Image
 
-from underpaint.hiding import lattice
 from underpaint.media.arrays import Pixels
 from underpaint.media.stored import read_unloaded
+from underpaint.reversible.dct import lattice
 
 LEVELS = (0, 3, 6, 10, 15, 22)
 SAFE = 0.002  # wrong bits; the error correction begins to fail near 0.004

@@ -11,7 +11,7 @@ from pathlib import Path
 import uvicorn
 
 from underpaint.errors import UnderpaintError, blame
-from underpaint.web.studio import Studio
+from underpaint.studio.studio import Studio
 
 MAX_FRAME_BYTES = 4_000_000
 

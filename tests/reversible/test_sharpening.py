@@ -2,7 +2,7 @@ import numpy as np
 from PIL import Image
 from samples import error, load, photo, psnr, save
 
-from underpaint.hiding.sharpening import sharpen
+from underpaint.reversible.dct.sharpening import sharpen
 
 
 def test_the_painting_gives_detail_back_and_a_flat_one_takes_none():

@@ -11,18 +11,18 @@ import numpy as np
 from PIL import Image
 
 from underpaint.errors import UnderpaintError
-from underpaint.hider import Hider
-from underpaint.hiding import carrier, layout, stamp
-from underpaint.hiding.errors import DamagedError, NothingHiddenError
-from underpaint.hiding.payload import Payload
-from underpaint.hiding.sharpening import sharpen
 from underpaint.media.arrays import Pixels, resize, size_of, to_array
 from underpaint.media.atomic import atomic
+from underpaint.media.outputs import Location
 from underpaint.media.pictures import Source, decoding, name_of, open_picture
 from underpaint.media.saving import Picture, encode
 from underpaint.media.stored import Stored, read_stored, read_unloaded
-from underpaint.outputs import Location
 from underpaint.painting.alpha import join_alpha, split_alpha
+from underpaint.reversible.dct import carrier, layout, stamp
+from underpaint.reversible.dct.payload import Payload
+from underpaint.reversible.dct.sharpening import sharpen
+from underpaint.reversible.errors import DamagedError, NothingHiddenError
+from underpaint.reversible.neural.hider import Hider
 from underpaint.runtime.model import Model, load_model
 
 LOSSLESS = (".png", ".webp", ".tif", ".tiff", ".bmp")
@@ -103,7 +103,7 @@ def hide(painting: Pixels, payload: Payload) -> Pixels:
 def _holds(stored: Stored, payload: Payload, fine: bool) -> bool:
     try:
         found = carrier.extract(stored, "")
-    except (NothingHiddenError, DamagedError):
+    except NothingHiddenError, DamagedError:
         return False
     return found == payload if fine else found.robust == payload.robust
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from typing import Self
 
 from underpaint.errors import UnderpaintError
-from underpaint.hiding.copies import Codec
-from underpaint.hiding.payload import Copy, Payload
+from underpaint.reversible.dct.copies import Codec
+from underpaint.reversible.dct.payload import Copy, Payload
 
 VERSION = 1
 ENTRY = struct.Struct(">BHHBI")

@@ -1,0 +1,1 @@
+"""Reversible paintings: the photo hidden in the painted pixels."""

@@ -1,0 +1,1 @@
+"""Hiding by trained networks, as in Self-Contained Stylization via Steganography."""
