@@ -20,7 +20,7 @@ from underpaint import (
 from underpaint.reversible.pictures import hide, pack, reveal
 
 PHOTO = photo(256, 192)
-DATA = Path(__file__).parent / "data"
+DATA = Path(__file__).parent.parent / "data"
 STYLE = ["--style", "starry-night"]
 
 

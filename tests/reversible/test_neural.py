@@ -49,7 +49,7 @@ def test_each_folder_is_small(model):
 
 
 def test_a_stored_carrier_still_opens(model):
-    kept = Path(__file__).parent / "data" / f"{model.folder.name}.png"
+    kept = Path(__file__).parent.parent / "data" / f"{model.folder.name}.png"
     assert psnr(restore(kept, model=model), photo(128, 128)) > LEAST - 2
 
 
