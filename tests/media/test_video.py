@@ -42,7 +42,7 @@ def test_sound_is_copied_and_place_is_not(stylizer):
     assert data.index(b"moov") < data.index(b"mdat")  # so it plays while it loads
     with av.open(str(output)) as container:
         assert "location" not in container.metadata
-        assert container.streams.video[0].codec_context.pix_fmt == "yuv420p"
+        assert container.streams.video[0].cctx.pix_fmt == "yuv420p"
 
 
 @pytest.mark.parametrize("suffix", CONTAINERS)
@@ -95,7 +95,7 @@ def test_untagged_video_is_read_as_players_do(unchanged, size, matrix):
 @pytest.mark.parametrize(("transfer", "white"), [(18, 191), (16, 148)])  # 203 nits in HLG and PQ
 def test_hdr_is_tone_mapped(unchanged, transfer, white):
     def tag(stream):
-        stream.codec_context.color_primaries, stream.codec_context.color_trc = 9, transfer
+        stream.cctx.color_primaries, stream.cctx.color_trc = 9, transfer
 
     pictures = [np.full((32, 32, 3), level, np.uint8) for level in (0, white, 235)]
     source = video("a.mp4", pictures, [0, 40, 80], layout="yuv420p10le", matrix=9, prepare=tag)
@@ -131,11 +131,14 @@ def test_rotation_and_mirroring(unchanged, matrix, shown):
 )
 def test_pixel_aspect(unchanged, suffix, width):
     def stretch(stream):
-        stream.codec_context.sample_aspect_ratio = Fraction(4, 3)
+        stream.cctx.sample_aspect_ratio = Fraction(4, 3)
 
     with av.open(str(unchanged.write(video("a.mp4", prepare=stretch), f"b{suffix}"))) as container:
         stream = container.streams.video[0]
-        assert (stream.width, stream.width * (stream.sample_aspect_ratio or 1)) == (width, 128)
+        assert (stream.cctx.width, stream.cctx.width * (stream.sample_aspect_ratio or 1)) == (
+            width,
+            128,
+        )
 
 
 @pytest.mark.parametrize(

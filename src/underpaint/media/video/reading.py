@@ -29,12 +29,12 @@ def read_video(path: Path, square: bool, stack: ExitStack) -> Clip:
         container = av.open(f"file:{path}", container_options=options)
         stack.enter_context(container)
     videos = [s for s in container.streams.video if not s.disposition & Disposition.attached_pic]
-    if not videos or videos[0].codec_context is None:
+    if not videos or videos[0].cctx is None:
         raise UnderpaintError(f"{path}: holds no video that Underpaint can decode")
     stream = videos[0]
-    if stream.width * stream.height > MAX_PIXELS:
+    if stream.cctx.width * stream.cctx.height > MAX_PIXELS:
         raise UnderpaintError(f"{path}: its frames are over the limit of 8192x8192 pixels")
-    stream.thread_type = "AUTO"
+    stream.cctx.thread_type = "AUTO"
     decoded, early = _decode(container, stream, path), []
     for item in decoded:
         early.append(item)

@@ -34,7 +34,7 @@ class Codecs:
 
 def name_dropped(path: Path, streams: list[Stream]) -> None:
     for stream in streams:
-        codec = f" ({stream.codec_context.name})" if stream.codec_context else ""
+        codec = f" ({stream.cctx.name})" if stream.cctx else ""
         is_cover = stream.disposition & Disposition.attached_pic
         kind = "cover picture" if is_cover else f"{stream.type} track"
         log.warning("%s: left out %s %d%s", path, kind, stream.index, codec)
@@ -55,7 +55,7 @@ class Tracks:
         self._ends: dict[int, tuple[int, int, int]] = {}
         output.set_chapters(source.chapters())
         for stream in other_streams(source):
-            codec = stream.codec_context.codec.canonical_name if stream.codec_context else ""
+            codec = stream.cctx.codec.canonical_name if stream.cctx else ""
             if stream.type == "attachment" and output.format.name == "matroska":
                 output.add_stream_from_template(stream)  # the fonts of its subtitles
                 continue
@@ -111,11 +111,11 @@ class Tracks:
 
     def _recode_audio(self, stream: av.AudioStream, codec: str) -> tuple[Stream, Convert]:
         rates = av.Codec(codec, "w").audio_rates or ()
-        rate = stream.rate if stream.rate in rates else 48000
-        layout = {1: "mono", 6: "5.1", 8: "7.1"}.get(stream.channels, "stereo")
+        rate = stream.cctx.sample_rate if stream.cctx.sample_rate in rates else 48000
+        layout = {1: "mono", 6: "5.1", 8: "7.1"}.get(stream.cctx.channels, "stereo")
         target = self._output.add_stream(codec, rate, layout=layout)
         assert isinstance(target, av.AudioStream)
-        target.bit_rate = 80_000 * target.channels
+        target.cctx.bit_rate = 80_000 * target.cctx.channels
 
         def convert(packet: av.Packet | None) -> Iterator[av.Packet]:
             for sound in stream.decode(packet):
@@ -128,13 +128,13 @@ class Tracks:
     def _recode_text(self, stream: SubtitleStream, codec: str) -> tuple[Stream, Convert]:
         target = self._output.add_stream(codec)
         assert isinstance(target, SubtitleStream)
-        stream.codec_context.open(strict=False)
-        target.codec_context.subtitle_header = stream.codec_context.subtitle_header
-        target.time_base = target.codec_context.time_base = MILLISECOND
+        stream.cctx.open(strict=False)
+        target.cctx.subtitle_header = stream.cctx.subtitle_header
+        target.time_base = target.cctx.time_base = MILLISECOND
 
         def convert(packet: av.Packet | None) -> Iterator[av.Packet]:
-            if packet is not None and (lines := stream.decode2(packet)):
-                out = target.codec_context.encode_subtitle(lines)
+            if packet is not None and (lines := stream.cctx.decode2(packet)):
+                out = target.cctx.encode_subtitle(lines)
                 out.pts, out.dts, out.duration = packet.pts, packet.dts, packet.duration
                 out.stream, out.time_base = target, packet.time_base
                 yield out

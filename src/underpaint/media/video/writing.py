@@ -91,7 +91,7 @@ class Encoder:
         self._from_pictures = clip.container is None
         self._durations: dict[int, int] = {}
         self._last, self._flattened, self.has_begun = -1, False, False
-        context = stream.codec_context
+        context = stream.cctx
         stream.time_base = context.time_base = self._tick
         context.sample_aspect_ratio, context.thread_type = clip.aspect, "AUTO"
         context.colorspace, context.color_range = clip.colour.matrix, clip.colour.range
@@ -100,8 +100,8 @@ class Encoder:
     def encode(self, frame: Frame) -> None:
         picture = self._yuv(frame.pixels)
         if not self.has_begun:
-            self._stream.width, self._stream.height = picture.width, picture.height
-            self._stream.pix_fmt, self.has_begun = picture.format.name, True
+            self._stream.cctx.width, self._stream.cctx.height = picture.width, picture.height
+            self._stream.cctx.pix_fmt, self.has_begun = picture.format.name, True
         picture.pts = self._last = max(round(frame.time / self._tick), self._last + 1)
         picture.time_base = self._tick
         end = round((frame.time + frame.duration) / self._tick)
