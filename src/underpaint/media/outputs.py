@@ -1,72 +1,137 @@
 """Where results go, and what may never be written over."""
 
 import os
-from collections.abc import Iterable, Sequence
+import zlib
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
-from underpaint.errors import UnderpaintError
+from underpaint.errors import UnderpaintError, blame
 from underpaint.media import files, folders, pictures, saving
+from underpaint.media.atomic import Guard, OutputExistsError
 
-Location = str | os.PathLike[str]
+type Location = str | os.PathLike[str]
+
+NAME_BYTES = 255  # the longest file name on most disks
+LABEL_BYTES = 80  # the label's share of a name that has to be shortened
 
 
 @dataclass(frozen=True)
 class Job:
+    """One input, and where its result goes."""
+
     source: Path
     target: Path
     as_frames: bool = False
-    """`target` is a folder for the numbered frames of a clip."""
+    """Whether `target` is a folder for the numbered frames of a clip."""
 
     def check(self, inputs: Inputs, overwrite: bool) -> None:
-        """Refuse now what can be refused without painting."""
+        """Raise `UnderpaintError` if it is already clear that the result cannot be written."""
         if not files.is_clip(self.source):
             saving.format_for(self.target)
-        for path in folders.frames_in(self.target) if self.as_frames else [self.target]:
+        paths = [self.target]
+        if self.as_frames:
+            paths = [self.target / folders.frame_name(1), *folders.own_frames(self.target)]
+        for path in paths:
             inputs.protect(path, overwrite)
+
+    @contextmanager
+    def guard(self, inputs: Inputs, overwrite: bool) -> Iterator[None]:
+        """`check` now, and keep to the same rules when the block writes the result."""
+        self.check(inputs, overwrite)
+        with inputs.enforce(self.target, overwrite):
+            yield
 
 
 class Inputs:
-    """The files that a command reads, under whatever name or link."""
+    """The files that a command reads, recognised under any name, spelling or link.
+
+    `sources` that are not paths are ignored. A folder stands for the files in it.
+    """
 
     def __init__(self, sources: Iterable[object]) -> None:
         paths = [Path(source) for source in sources if isinstance(source, str | os.PathLike)]
-        paths += [inside for path in paths if path.is_dir() for inside in folders.listing(path)]
-        self._identities = {_identity(path) for path in paths if os.path.exists(path)}
+        for folder in [path for path in paths if os.path.isdir(path)]:
+            with blame(folder, "cannot be listed"):
+                paths += folder.iterdir()
+        self._identities = {_identity(path) for path in paths} - {None}
 
     def protect(self, target: Path, overwrite: bool) -> None:
-        if not os.path.exists(target):
-            return
-        if _identity(target) in self._identities:
+        """Raise `UnderpaintError` if `target` is an input, or exists and may not be replaced."""
+        real = _resolved(target)
+        if _identity(real) in self._identities:
             raise UnderpaintError(f"{target}: is an input, and is never overwritten")
-        if not target.is_file():
+        if os.path.exists(real) and not real.is_file():
             raise UnderpaintError(f"{target}: exists, and is not a plain file")
-        if not overwrite:
-            raise UnderpaintError(f"{target}: exists already; --overwrite replaces it")
+        if os.path.lexists(real) and not overwrite:
+            raise OutputExistsError(target)
+
+    @contextmanager
+    def guard(self, target: Path, overwrite: bool) -> Iterator[None]:
+        """`protect` the file `target` now, and again at the instant that the block writes it.
+
+        So without `overwrite`, a file that another process writes meanwhile is kept. The block
+        must write in this thread and by way of `atomic`, as every `save` in Underpaint does.
+        """
+        self.protect(target, overwrite)
+        with self.enforce(target, overwrite):
+            yield
+
+    def enforce(self, target: Path, overwrite: bool) -> AbstractContextManager[None]:
+        """As `guard`, without the first check. `target` may be a folder of frames."""
+        return Guard(target, overwrite, partial(self.protect, overwrite=overwrite)).enforced()
 
 
-def _identity(path: Path) -> tuple[int, int]:
-    status = path.stat()
+def _resolved(path: Path) -> Path:
+    """What `path` will name once its folders are made: new/../a.jpg is a.jpg."""
+    return Path(os.path.normpath(Path(os.path.realpath(path.parent), path.name)))
+
+
+def _identity(path: Path) -> tuple[int, int] | None:
+    """Equal for all names of one file; None if there is no such file."""
+    try:
+        status = _resolved(path).stat()
+    except OSError:
+        return None
     return status.st_dev, status.st_ino
 
 
 def is_folder(output: Location) -> bool:
-    return os.fspath(output).endswith(("/", os.sep)) or os.path.isdir(output)
+    """Whether an output names a folder: one that exists, or any name that ends in a slash."""
+    return os.fspath(output).endswith(("/", os.sep)) or os.path.isdir(_resolved(Path(output)))
+
+
+def plan_file(source: Path, output: Location | None, label: str, suffix: str) -> Path:
+    """The path of a result that is always one file, such as a LUT or a saved style.
+
+    It is `output` if that names a file. Else it is SOURCE-LABEL.SUFFIX (SOURCE.SUFFIX for an empty
+    label) in the folder `output`, or in the current one.
+    """
+    if output is not None and not is_folder(output):
+        return Path(output)
+    return Path(output or "") / _name(source, label, suffix)
 
 
 def plan_one(source: Path, output: Location | None, label: str, suffix: str | None = None) -> Job:
-    """Unless `output` names a file, the result is called after the source and `label`."""
-    if output is not None and not is_folder(output):
-        return Job(source, Path(output))
-    if output is not None and files.is_clip(source):
+    """The job for one input, named as by `plan_file`. A clip sent to a folder becomes frames.
+
+    `suffix` defaults to the source's own if that format can be written, else .png or .mp4.
+    """
+    if output is not None and is_folder(output) and files.is_clip(source):
         return Job(source, Path(output), as_frames=True)
-    return Job(source, Path(output or "") / _name(source, label, suffix))
+    return Job(source, plan_file(source, output, label, suffix or _suffix_for(source)))
 
 
 def plan(
     sources: Sequence[Path], output: Location | None, label: str, suffix: str | None = None
 ) -> tuple[list[Job], list[Path]]:
-    """The jobs for files and folders, and the entries of those folders that are not media."""
+    """The jobs for a command's inputs, and the entries of input folders that are not media.
+
+    A folder is one clip of frames if `output` names a file; else each file in it is a job.
+    Arguments are as for `plan_one`. No two jobs get the same target.
+    """
     names_file = output is not None and not is_folder(output) and bool(Path(output).suffix)
     if len(sources) == 1 and (names_file or not sources[0].is_dir()):
         return [plan_one(sources[0], output, label, suffix)], []
@@ -82,23 +147,41 @@ def plan(
         raise UnderpaintError(f"{sources[0]}: no pictures or videos here")
     jobs, taken = [], set()
     for path in media:
-        name, number = _name(path, label, suffix), 1
+        ending = suffix or _suffix_for(path)
+        name, number = _name(path, label, ending), 1
         while name.casefold() in taken:  # many disks ignore case
             number += 1
-            name = _name(path, f"{label}-{number}", suffix)
+            name = _name(path, f"{label}-{number}", ending)
         taken.add(name.casefold())
         jobs.append(Job(path, Path(output or "") / name))
     return jobs, strays
 
 
-def _name(source: Path, label: str, suffix: str | None) -> str:
-    own = source.suffix.lower()
-    if own not in (*saving.FORMATS, *files.VIDEO_OUTPUTS):
-        own = ".png" if own in pictures.SUFFIXES else ".mp4"
-    return f"{source.stem}-{label}{suffix or own}"
-
-
 def label_for(styles: Sequence[object]) -> str:
-    """The styles' part of a result's name."""
+    """The styles' part of a result's name, such as "sea+starry-night"."""
     stems = [Path(s).stem if isinstance(s, str | os.PathLike) else "painted" for s in styles]
     return "+".join(stems)[:60] or "translated"
+
+
+def _suffix_for(source: Path) -> str:
+    own = source.suffix.lower()
+    if own in (*saving.FORMATS, *files.VIDEO_OUTPUTS):
+        return own
+    return ".png" if own in pictures.SUFFIXES else ".mp4"
+
+
+def _name(source: Path, label: str, suffix: str) -> str:
+    """SOURCE-LABEL.SUFFIX. If too long it is cut, and a checksum keeps different names apart."""
+    label = label and f"-{label}"
+    name = f"{source.stem}{label}{suffix}"
+    if len(os.fsencode(name)) <= NAME_BYTES:
+        return name
+    ending = f"~{zlib.crc32(os.fsencode(name)):08x}{_cut(label, LABEL_BYTES)}{suffix}"
+    return _cut(source.stem, NAME_BYTES - len(os.fsencode(ending))) + ending
+
+
+def _cut(text: str, size: int) -> str:
+    """The whole characters that fit in `size` bytes."""
+    while len(os.fsencode(text)) > size:
+        text = text[:-1]
+    return text
