@@ -61,8 +61,8 @@ def video(
     with av.open(str(name), "w", container_options=container_options) as out:
         out.metadata["location"] = "+48.8577+002.2950/"
         stream = out.add_stream(codec, 25, options or {"crf": "4"})
-        stream.height, stream.width = pictures[0].shape[:2]
-        stream.pix_fmt, stream.codec_context.time_base = layout, Fraction(1, 1000)
+        stream.cctx.height, stream.cctx.width = pictures[0].shape[:2]
+        stream.cctx.pix_fmt, stream.codec_context.time_base = layout, Fraction(1, 1000)
         if tagged:
             stream.codec_context.colorspace = matrix
             stream.codec_context.color_range = 1 + full_range

@@ -1,14 +1,14 @@
 """Paint any photo or video in the style of any picture."""
 
 from underpaint.errors import UnderpaintError
-from underpaint.painting.lut import Lut
-from underpaint.painting.styles import Style
-from underpaint.painting.styles import names as style_names
-from underpaint.previews import Preview, preview
-from underpaint.reversible.errors import DamagedError, NothingHiddenError, PassphraseError
-from underpaint.reversible.pictures import Hidden, inspect, restore
-from underpaint.runtime.model import Model
-from underpaint.stylizer import Stylizer
+lazy from underpaint.models.model import Model
+lazy from underpaint.previews import Preview, preview
+lazy from underpaint.render.lut import Lut
+lazy from underpaint.reversible import Hidden, inspect, restore
+lazy from underpaint.reversible.errors import DamagedError, NothingHiddenError, PassphraseError
+lazy from underpaint.style.style import Style
+lazy from underpaint.style.style import names as style_names
+lazy from underpaint.stylizer import Stylizer
 
 __all__ = [
     "DamagedError",

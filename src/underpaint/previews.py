@@ -10,7 +10,7 @@ from underpaint.media.clips import Frame
 from underpaint.media.files import is_clip, open_clip
 from underpaint.media.outputs import Location
 from underpaint.media.pictures import read_picture
-from underpaint.painting.options import Options
+from underpaint.options import Options
 
 AREA = 500_000
 LONGEST = 2048

@@ -9,7 +9,7 @@ import pytest
 from samples import error, files_here, frames_of, load, photo, save, video
 
 from underpaint import Stylizer
-from underpaint.painting.styles import names
+from underpaint.style.style import names
 
 COMMAND = [sys.executable, "-m", "underpaint", "stylize"]
 STYLE = ["--style", "starry-night"]

@@ -8,7 +8,7 @@ from PIL import Image
 from samples import MODELS, PAINTING, error, files_here, load, photo, psnr, save
 
 from underpaint import Model, NothingHiddenError, Stylizer, UnderpaintError, inspect, restore
-from underpaint.painting import tiles, views
+from underpaint.render import sampling, tiles
 
 PHOTO, OTHER = photo(203, 157), photo(160, 160, "astronaut")
 LEAST = 20  # dB
@@ -58,7 +58,7 @@ def test_tiles_agree_with_the_whole(model, monkeypatch):
     whole = restore(carrier(model, large), model=model)
     monkeypatch.setattr(tiles, "AREA", 400**2)
     assert psnr(restore(carrier(model, large), model=model), whole) > 45
-    monkeypatch.setattr(views, "AREA", 450**2)
+    monkeypatch.setattr(sampling, "AREA", 450**2)
     assert psnr(restore(carrier(model, large), model=model), large) > LEAST - 2
 
 

@@ -11,8 +11,8 @@ import numpy as np
 from underpaint.bench.suites import Rows
 from underpaint.bench.timing import command, scene, seconds, write_pan
 from underpaint.media.saving import write_picture
-from underpaint.reversible.pictures import inspect, restore
-from underpaint.runtime.model import Model
+from underpaint.models.model import Model
+from underpaint.reversible import inspect, restore
 from underpaint.stylizer import Stylizer
 
 # A picture's size, then a clip's size and frames.

@@ -7,14 +7,15 @@ from pathlib import Path
 
 import numpy as np
 
+from underpaint.bench.convolution import convolution
 from underpaint.bench.timing import command, scene, seconds, write_pan
+from underpaint.engines.openvino import core
 from underpaint.media.saving import write_picture
-from underpaint.painting.steadiness import PATIENCE
-from underpaint.painting.styles import Style
-from underpaint.painting.views import everywhere
-from underpaint.runtime.engine import convolution, core
-from underpaint.runtime.model import Model
+from underpaint.models.model import Model
+from underpaint.render.sampling import full_weight
+from underpaint.style.style import Style
 from underpaint.stylizer import Stylizer
+from underpaint.video.shot import PATIENCE
 
 Rows = Iterator[tuple[str, str]]
 
@@ -40,13 +41,13 @@ def arrays(baseline: Callable[[], object] | None) -> Rows:
         scene(2400, 1080),
     )
     model = model.for_clips
-    _, brush = model.survey(large, everywhere(large), style.code(model))
+    _, conditioning = model.survey(large, full_weight(large), style.code(model), noise=None)
     pan = stylizer.stream(np.ascontiguousarray(wide[:, i : i + 1920]) for i in count())
     rounds = [
         (
             seconds(lambda: stylizer.paint(small), 30, warm_up=5),
             seconds(lambda: stylizer.paint(large), 5, warm_up=5),
-            seconds(lambda: next(model.paint_frames([large], [brush])), 11, warm_up=5),
+            seconds(lambda: model.paint_frames([large], [conditioning]), 11, warm_up=5),
             seconds(lambda: list(islice(pan, PATIENCE)), 1, warm_up=0) / PATIENCE,
             seconds(lambda: grader.paint(huge), 5, warm_up=2),
             seconds(baseline, 1, warm_up=0) if baseline else 0,

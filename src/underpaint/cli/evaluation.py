@@ -4,10 +4,13 @@ import argparse
 from importlib import import_module
 from pathlib import Path
 
-from underpaint.cli.painting import add_hider, add_method, chosen
+from underpaint.cli.flags import add_flags
+from underpaint.cli.painting import add_hider, chosen
 from underpaint.cli.terminal import Commands, progress_bar, say
 from underpaint.errors import UnderpaintError
 from underpaint.extra import require_extra
+from underpaint.models.model import load_model
+from underpaint.options import Options
 
 STUDIES = (
     "ccpl-table-1",
@@ -45,7 +48,7 @@ def register(commands: Commands) -> None:
         help="score restoring and restyling: from what was hidden, from the restored photo, "
         "or by painting the painting again",
     )
-    add_method(parser)
+    add_flags(parser, Options(), leave_out=set(vars(Options())) - {"method", "steps"})
     add_hider(parser)
     parser.set_defaults(run=evaluate)
 
@@ -65,7 +68,6 @@ def evaluate(arguments: argparse.Namespace) -> None:
     from underpaint.lab.evaluation.reversal import Hiding, Naive, Reversal
     from underpaint.lab.evaluation.scoring import Judge, Scorer
     from underpaint.lab.evaluation.subjects import Painting, Written
-    from underpaint.runtime.model import load_model
 
     inputs = media_in(arguments.content) + media_in(arguments.clips, clips=True)
     way = arguments.reversal

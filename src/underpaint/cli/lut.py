@@ -6,13 +6,13 @@ from pathlib import Path
 from underpaint.cli.painting import add_painting, files_of, stylizer_from
 from underpaint.cli.terminal import Commands, add_output, printable, progress_bar, say
 from underpaint.media.outputs import Inputs, is_folder, label_for
-from underpaint.painting.lut import SUFFIX, check_name
+from underpaint.render.lut import SUFFIX, check_name
 
 
 def register(commands: Commands) -> None:
     parser = commands.add_parser("lut", help="save a photographic look as a LUT for editors")
     parser.add_argument("input", type=Path, help="the picture or clip that it is fitted to")
-    add_painting(parser, leave_out=("mode", "size", "stroke"))
+    add_painting(parser, leave_out=("mode", "size", "stroke", "method", "steps"))
     add_output(parser, f"a name that ends in {SUFFIX}, or a folder/ (default: INPUT-STYLE{SUFFIX})")
     parser.set_defaults(run=run, mode="photo")
 

@@ -3,22 +3,22 @@
 import argparse
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import fields
 from pathlib import Path
 from threading import Thread
 from typing import Any
 
+from underpaint.cli.flags import add_flags
 from underpaint.cli.terminal import say
+from underpaint.engines.openvino import KEPT_SIZES
 from underpaint.errors import UnderpaintError
 from underpaint.media.files import is_clip
 from underpaint.media.pictures import upright_size
-from underpaint.methods import DEFAULT_STEPS, METHODS
-from underpaint.painting.options import Options
-from underpaint.painting.painter import prepare, prepare_frames
-from underpaint.previews import preview
-from underpaint.runtime.engine import KEPT_SIZES
-from underpaint.runtime.model import Model, load_model
+from underpaint.models.model import Model, load_model
+from underpaint.options import Options, options_in
+from underpaint.render.painter import prepare_still
 from underpaint.stylizer import Stylizer
+lazy from underpaint.previews import preview
+lazy from underpaint.video.pipeline import prepare_clip
 
 LOOK_AHEAD = 16  # inputs whose sizes tell whether compiling for each would pay
 
@@ -48,17 +48,7 @@ def add_painting(
         help="use only this region of the style's picture; one for each style",
     )
     parser.add_argument("--model", metavar="DIR", help="a model folder from `underpaint export`")
-    add_options(parser, leave_out)
-
-
-def add_method(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "--method",
-        choices=METHODS,
-        help="best refines the fast painting for minutes; gatys and wct are as in their papers. "
-        "These three need the train extra",
-    )
-    parser.add_argument("--steps", type=int, help=f"for best and gatys (default: {DEFAULT_STEPS})")
+    add_flags(parser, Options(), leave_out)
 
 
 def add_hider(parser: argparse.ArgumentParser) -> None:
@@ -72,37 +62,25 @@ def chosen(arguments: argparse.Namespace, *names: str) -> dict[str, Any]:
     return {name: x for name in names if (x := getattr(arguments, name, None)) is not None}
 
 
-def add_options(parser: argparse.ArgumentParser, leave_out: Sequence[str]) -> None:
-    for option in fields(Options):
-        flag, about = "--" + option.name.replace("_", "-"), option.metadata
-        if option.name in leave_out:
-            parser.set_defaults(**{option.name: option.default})
-        elif about["type"] is bool:
-            parser.add_argument(flag, action="store_true", help=about["help"])
-        else:
-            parser.add_argument(flag, default=option.default, **about)
-
-
 def files_of(arguments: argparse.Namespace) -> list[str]:
-    """What these options read."""
+    """The files that these flags name, which no output may replace."""
     return [*arguments.style, *arguments.mask, *arguments.style_mask]
 
 
 def stylizer_from(arguments: argparse.Namespace, inputs: Sequence[Path], **others: Any) -> Stylizer:
-    """While the style and the first input are read, another thread compiles the network."""
-    options = {option.name: getattr(arguments, option.name) for option in fields(Options)}
-    settings = Options(**options)
-    model = load_model(arguments.model, settings.mode)
+    """The stylizer that the flags ask for. Meanwhile a thread compiles for the first input."""
+    options = Options(**options_in(arguments))
+    model = load_model(arguments.model, options.mode)
     if len(set(_sizes(inputs[:LOOK_AHEAD]))) > KEPT_SIZES:
         model = Model(model.folder, any_size=True)
-    if inputs and not chosen(arguments, "device"):
-        Thread(target=_prepare, args=(model, settings, inputs[0])).start()
-    given = chosen(arguments, "weights", "mask", "style_mask", "hider", "method", "steps", "device")
-    return Stylizer(arguments.style, model=model, **given, **options, **others)
+    given = chosen(arguments, "weights", "mask", "style_mask", "hider", "device")
+    if inputs and given.get("device", "cpu") == "cpu":
+        Thread(target=_prepare, args=(model, options, inputs[0])).start()
+    return Stylizer(arguments.style, model=model, **given, **options_in(options), **others)
 
 
 def _sizes(paths: Sequence[Path]) -> Iterator[tuple[int, int]]:
-    """Those of the pictures among them. Any fault is reported when its file's turn comes."""
+    """The sizes of the pictures among them. Any fault is reported when its file's turn comes."""
     for path in paths:
         with suppress(UnderpaintError):
             yield upright_size(path)
@@ -111,9 +89,9 @@ def _sizes(paths: Sequence[Path]) -> Iterator[tuple[int, int]]:
 def _prepare(model: Model, options: Options, path: Path) -> None:
     with suppress(UnderpaintError):
         if is_clip(path):
-            prepare_frames(model.for_clips, options, preview(path).size)
+            prepare_clip(model.for_clips, options, preview(path).size)
         else:
-            prepare(model, options, upright_size(path))
+            prepare_still(model, options, upright_size(path))
 
 
 def disclose(locked: bool) -> None:

@@ -5,7 +5,6 @@ from pathlib import Path
 
 from underpaint.cli.painting import (
     add_hider,
-    add_method,
     add_painting,
     disclose,
     files_of,
@@ -14,7 +13,7 @@ from underpaint.cli.painting import (
 from underpaint.cli.terminal import Commands, add_output, add_passphrase, passphrase, printable
 from underpaint.media.outputs import Inputs, label_for, plan_one
 from underpaint.media.saving import format_for
-from underpaint.reversible.pictures import check_format, inspect, restore
+lazy from underpaint.reversible import check_format, inspect, restore
 
 
 def register(commands: Commands) -> None:
@@ -23,7 +22,6 @@ def register(commands: Commands) -> None:
     look = commands.add_parser("inspect", help="tell whether a picture holds a photo")
     back.add_argument("--model", metavar="DIR", help="the trained model that hid it, if one did")
     add_painting(again, style_required=False)
-    add_method(again)
     add_hider(again)
     again.add_argument(
         "--via-photo",

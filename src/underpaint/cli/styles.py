@@ -5,7 +5,7 @@ from pathlib import Path
 
 from underpaint.cli.terminal import Commands, add_output, printable
 from underpaint.media.outputs import Inputs, is_folder
-from underpaint.painting.styles import SUFFIX, Style, names
+from underpaint.style.style import SUFFIX, Style, names
 
 
 def register(commands: Commands) -> None:

@@ -4,10 +4,9 @@ import argparse
 from fractions import Fraction
 from pathlib import Path
 
+from underpaint.cli.flags import add_flags
 from underpaint.cli.painting import (
     add_hider,
-    add_method,
-    add_options,
     add_painting,
     disclose,
     files_of,
@@ -24,17 +23,17 @@ from underpaint.cli.terminal import (
 )
 from underpaint.errors import UnderpaintError
 from underpaint.media.outputs import Inputs, Job, label_for, plan
-from underpaint.stylizer import DEFAULT_FPS, Stylizer
+from underpaint.options import Options
+from underpaint.stylizer import Stylizer, frame_rate
 
 
 def register(commands: Commands) -> None:
     stylize = commands.add_parser("stylize", help="paint pictures, animations and videos")
     add_painting(stylize)
-    add_method(stylize)
 
     translate = commands.add_parser("translate", help="run a model that has one look, such as CUT")
     translate.add_argument("--model", metavar="DIR", required=True, help="its model folder")
-    add_options(translate, leave_out=("mode",))
+    add_flags(translate, Options(), leave_out=("mode", "method", "steps"))
     translate.set_defaults(style=[], weights=None, mask=[], style_mask=[])
 
     for parser in (stylize, translate):
@@ -42,9 +41,7 @@ def register(commands: Commands) -> None:
             "inputs", nargs="+", type=Path, metavar="INPUT", help="files or folders"
         )
         add_output(parser, "a file, or a folder/ (default: INPUT-STYLE in the current folder)")
-        parser.add_argument(
-            "--fps", type=rate, default=DEFAULT_FPS, help="rate of a folder of frames (default: 25)"
-        )
+        parser.add_argument("--fps", type=rate, help="rate of a folder of frames (default: 25)")
         parser.add_argument(
             "--reversible",
             action="store_true",
@@ -69,6 +66,8 @@ def run(arguments: argparse.Namespace) -> int:
     suffix = ".png" if arguments.reversible else None
     jobs, strays = plan(arguments.inputs, arguments.output, label_for(arguments.style), suffix)
     inputs = Inputs([*arguments.inputs, *files_of(arguments)])
+    for job in jobs:
+        frame_rate(job, arguments.fps)
     is_single = [job.source for job in jobs] == arguments.inputs[:1]
     if is_single:
         jobs[0].check(inputs, arguments.overwrite)  # before the time that a style takes

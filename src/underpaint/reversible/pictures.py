@@ -11,19 +11,16 @@ import numpy as np
 from PIL import Image
 
 from underpaint.errors import UnderpaintError
+from underpaint.media.alpha import join_alpha, split_alpha
 from underpaint.media.arrays import Pixels, resize, size_of, to_array
 from underpaint.media.atomic import atomic
-from underpaint.media.outputs import Location
 from underpaint.media.pictures import Source, decoding, name_of, open_picture
 from underpaint.media.saving import Picture, encode
 from underpaint.media.stored import Stored, read_stored, read_unloaded
-from underpaint.painting.alpha import join_alpha, split_alpha
 from underpaint.reversible.dct import carrier, layout, stamp
 from underpaint.reversible.dct.payload import Payload
 from underpaint.reversible.dct.sharpening import sharpen
 from underpaint.reversible.errors import DamagedError, NothingHiddenError
-from underpaint.reversible.neural.hider import Hider
-from underpaint.runtime.model import Model, load_model
 
 LOSSLESS = (".png", ".webp", ".tif", ".tiff", ".bmp")
 JPEG = (".jpg", ".jpeg")
@@ -58,16 +55,8 @@ def inspect(source: Source) -> Hidden | None:
     return Hidden(payload.locked, payload.fine is not None, best.size, best.psnr)
 
 
-def restore(
-    source: Source, passphrase: str | None = None, *, model: Model | Location | None = None
-) -> Picture:
-    """The photo in a reversible picture; by `model`, if that is a trained model which hid it.
-
-    Raises `NothingHiddenError`, `DamagedError` or `PassphraseError` rather than give a wrong one.
-    Only a model that learned to read changed pictures guesses at one, and logs a warning.
-    """
-    if model is not None and (loaded := load_model(model)).card.key:
-        return Picture(Hider(loaded).restore(read_stored(source), name_of(source)))
+def restore(source: Source, passphrase: str | None = None) -> Picture:
+    """The photo in a picture that holds it in the DCT."""
     return Picture(reveal(source, passphrase)[0])
 
 

@@ -11,7 +11,7 @@ from underpaint.lab.evaluation.scoring import Judge, Scored, thumbnails
 from underpaint.media.arrays import Pixels
 from underpaint.media.pictures import read_picture
 from underpaint.media.saving import Picture
-from underpaint.reversible.pictures import restore
+from underpaint.reversible import restore
 from underpaint.stylizer import Stylizer
 
 

@@ -1,1 +1,0 @@
-"""From pixels to painted pixels: styles, strokes, tiles, masks and steadiness."""

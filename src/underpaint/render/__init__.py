@@ -1,0 +1,1 @@
+"""A picture in, a picture out: the renderers, and the controls that all of them share."""

@@ -1,0 +1,90 @@
+"""What a renderer is given, and what it must do. `painter.choose_renderer` picks one."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, ClassVar, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from underpaint.media.arrays import Pixels
+from underpaint.models.model import Vector
+from underpaint.style.mixing import Mix
+
+
+@dataclass(frozen=True)
+class Region:
+    """A part of a picture, and the styles that it is painted in."""
+
+    mix: Mix
+    code: Vector
+    """The mix as the network reads it."""
+    mask: Pixels | None
+    """uint8 (H, W) at the photo's size. None is the whole picture."""
+
+
+@dataclass(frozen=True)
+class Canvas:
+    """One picture or frame, ready to be rendered."""
+
+    photo: Pixels
+    """RGB at the size of the result."""
+    alpha: Pixels | None
+    view: Pixels
+    """What the network sees: uint8 RGB, often smaller than the photo."""
+    regions: Sequence[Region]
+
+
+@dataclass(frozen=True)
+class Inference:
+    """What the network made of a canvas's view, for one region."""
+
+    output: Any
+    """Pixels of the view's size, or colour maps."""
+    conditioning: Vector
+
+
+class Past(Protocol):
+    """What a shot remembers of one region. A cut starts a new one."""
+
+    state: Any
+    """The renderer's own, carried from frame to frame. It starts as None."""
+
+    @property
+    def flow(self) -> NDArray[np.float32] | None:
+        """(h, w, 2) at the view's size: the offset to where each pixel was in the frame before."""
+
+    def blend(self, painting: Pixels) -> Pixels:
+        """Steady a painting of the view's size with the last one that was given here."""
+
+
+class Renderer(Protocol):
+    """One way from a photo to its painting. Threads share it, so a shot's state goes in `Past`.
+
+    It paints the whole canvas in one region's styles, and gives a new array of the photo's shape
+    and type. The painter then applies strength, kept colours, masks and transparency.
+    """
+
+    replaces_pixels: ClassVar[bool]
+    """Whether none of the photo's own values pass to the painting."""
+    keeps_depth: ClassVar[bool]
+    """Whether it takes and gives 16 bits too."""
+    uses_flow: ClassVar[bool]
+    """Whether `frame` needs its past's `flow` or `blend`."""
+    keeps_fades: ClassVar[bool]
+    """Whether the conditioning is to rest while a shot darkens, so that a fade-out stays one."""
+
+    def view_size(self, size: tuple[int, int]) -> tuple[int, int]:
+        """The width and height of the view of a photo of this size."""
+
+    def view(self, photo: Pixels) -> Pixels:
+        """The copy of the photo that the network sees."""
+
+    def prepare(self, size: tuple[int, int]) -> None:
+        """Compile what a first `still` needs for a photo of this size."""
+
+    def still(self, canvas: Canvas, region: Region) -> Pixels:
+        """Paint a picture. `inference.infer_still` gives the network's output for the view."""
+
+    def frame(self, canvas: Canvas, region: Region, found: Inference, past: Past) -> Pixels:
+        """Paint the next frame of a shot, from what the network has made of its view."""

@@ -1,1 +1,0 @@
-"""Model folders, and the only importer of an inference engine."""

@@ -1,0 +1,1 @@
+"""Styles: analysed from pictures, saved, shipped under names, and mixed."""

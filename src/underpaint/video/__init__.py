@@ -1,0 +1,1 @@
+"""Painting clips steadily. All that is carried from one frame to the next lives here."""

@@ -1,0 +1,97 @@
+"""Flow blending: a frame's painting is mixed with the last one, warped along the optical flow."""
+
+from typing import Any
+
+import numpy as np
+lazy import cv2
+
+from underpaint.media.arrays import Pixels, size_of
+
+# The earlier painting's share where the scene has only moved. Mixing dulls fine strokes, but does
+# no harm to broad colour.
+FINE_HOLD, BROAD_HOLD = 0.32, 0.95
+BROAD = 5  # pixels
+LAG = 8  # levels; broad colour that lagged by more would leave a trail behind what moves
+DOUBT = 14  # the change in levels, after warping, at which it has no share
+FLOW_SIDE = 480  # motion is found at about this size
+TRUST_BITS = 7  # so that a product with a difference of bytes fits 16
+TRUST = (np.maximum(1 - np.arange(256) / DOUBT, 0) ** 0.5 * 2**TRUST_BITS).astype(np.uint8)
+
+
+class Motion:
+    """The optical flow from each frame of a shot back to the one before."""
+
+    def __init__(self) -> None:
+        self.grey: Any = None
+        """The latest frame, uint8 (H, W)."""
+        self.flow: Any = None
+        """float32 (H, W, 2): the offset to where each pixel was. None if that is unknown."""
+        self.recoloured: Any = None
+        """uint8 (H, W): the change of chroma that the flow does not explain."""
+        self._planes: Any = None
+
+    def follow(self, frame: Pixels) -> None:
+        """Take the next frame."""
+        size, before, then = size_of(frame), self.grey, self._planes
+        factor = max(int(max(size) / FLOW_SIDE + 0.7), 1)
+        self.grey, self.flow = cv2.cvtColor(frame, cv2.COLOR_RGB2GRAY), None
+        if min(size) < 32 * factor:
+            return
+        self._planes = now = cv2.split(cv2.cvtColor(_shrunk(frame, factor), cv2.COLOR_RGB2YCrCb))
+        if before is not None and before.shape == self.grey.shape:
+            finder = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_ULTRAFAST)
+            finder.setFinestScale(1)
+            flow = finder.calc(now[0], then[0], None)  # type: ignore[call-overload]
+            red, blue = (cv2.absdiff(_warped(then[i], flow), now[i]) for i in (1, 2))
+            self.flow = cv2.resize(flow * factor, size)
+            self.recoloured = cv2.resize(cv2.blur(cv2.max(red, blue), (3, 3)), size)
+
+
+class FlowBlender:
+    """One region's past within a shot: the `Past` that its renderer is given."""
+
+    def __init__(self, motion: Motion) -> None:
+        self.state: Any = None
+        self._motion = motion
+        self._last: Any = None  # the last painting with its grey frame, so that they warp as one
+
+    @property
+    def flow(self) -> Any:
+        return self._motion.flow
+
+    def blend(self, painting: Pixels) -> Pixels:
+        """Where the flow does not explain the new frame, the last painting counts for nothing."""
+        motion = self._motion
+        if motion.flow is not None:
+            earlier = _warped(self._last, motion.flow)
+            change = cv2.blur(cv2.absdiff(cv2.extractChannel(earlier, 3), motion.grey), (5, 5))
+            trust = cv2.LUT(cv2.max(change, motion.recoloured), TRUST)
+            painting = _blended(painting, cv2.cvtColor(earlier, cv2.COLOR_RGBA2RGB), trust)
+        self._last = cv2.cvtColor(painting, cv2.COLOR_RGB2RGBA)
+        cv2.insertChannel(motion.grey, self._last, 3)
+        return painting
+
+
+def _shrunk(pixels: Any, factor: float) -> Any:
+    """Reduce by halves, which OpenCV averages many times faster than other shares."""
+    while factor > 1:
+        step = min(factor, 2)
+        pixels, factor = cv2.resize(pixels, None, None, 1 / step, 1 / step), factor / step
+    return pixels
+
+
+def _warped(pixels: Any, flow: Any) -> Any:
+    way, edge = cv2.INTER_LINEAR | cv2.WARP_RELATIVE_MAP, cv2.BORDER_REPLICATE
+    return cv2.remap(pixels, flow, None, way, borderMode=edge)
+
+
+def _blended(painting: Pixels, earlier: Any, trust: Any) -> Pixels:
+    """Move the painting towards the earlier one. In place and in integers takes a third as long."""
+    gap: Any = cv2.subtract(earlier, painting, dtype=cv2.CV_16S)
+    broad = cv2.blur(gap, (BROAD, BROAD))
+    cv2.addWeighted(gap, FINE_HOLD, broad.clip(-LAG, LAG, broad), BROAD_HOLD - FINE_HOLD, 0, gap)
+    gap *= cv2.cvtColor(trust, cv2.COLOR_GRAY2RGB)
+    gap += 1 << TRUST_BITS - 1
+    gap >>= TRUST_BITS
+    gap += painting
+    return np.asarray(gap.clip(0, 255, gap), np.uint8)
