@@ -141,9 +141,10 @@ class Stylizer(Options):
         """
         styles = _as_list(self.style)
         job = plan_one(Path(source), output, label_for(styles), ".png" if self.reversible else None)
-        inputs = Inputs([source, *styles, *_as_list(self.mask), *_as_list(self.style_mask)])
-        job.check(inputs, overwrite)
-        self.run(job, fps, progress)
+        masks = *_as_list(self.mask), *_as_list(self.style_mask)
+        models = (x.folder if isinstance(x, Model) else x for x in (self.model, self.hider))
+        with job.guard(Inputs([source, *styles, *masks, *models]), overwrite):
+            self.run(job, fps, progress)
         return job.target
 
     def run(self, job: Job, fps: float | Fraction | None, progress: Progress | None) -> None:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from underpaint.cli.painting import add_painting, files_of, stylizer_from
 from underpaint.cli.terminal import Commands, add_output, printable, progress_bar, say
-from underpaint.media.outputs import Inputs, is_folder, label_for
+from underpaint.media.outputs import Inputs, label_for, plan_file
 from underpaint.render.lut import SUFFIX, check_name
 
 
@@ -18,13 +18,11 @@ def register(commands: Commands) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    target = Path(arguments.output or ".")
-    if is_folder(arguments.output or "."):
-        target /= f"{arguments.input.stem}-{label_for(arguments.style)}{SUFFIX}"
+    target = plan_file(arguments.input, arguments.output, label_for(arguments.style), SUFFIX)
     check_name(target)
-    Inputs([arguments.input, *files_of(arguments)]).protect(target, arguments.overwrite)
-    with progress_bar("frame") as progress:
+    inputs = Inputs([arguments.input, *files_of(arguments)])
+    with inputs.guard(target, arguments.overwrite), progress_bar("frame") as progress:
         lut = stylizer_from(arguments, [arguments.input]).lut(arguments.input, progress)
-    lut.save(target)
+        lut.save(target)
     print(printable(target))
     say(f"note: it differs from the full result by {lut.error:.1f} levels of 255 on average")

@@ -64,7 +64,8 @@ def chosen(arguments: argparse.Namespace, *names: str) -> dict[str, Any]:
 
 def files_of(arguments: argparse.Namespace) -> list[str]:
     """The files that these flags name, which no output may replace."""
-    return [*arguments.style, *arguments.mask, *arguments.style_mask]
+    models = chosen(arguments, "model", "hider").values()
+    return [*arguments.style, *arguments.mask, *arguments.style_mask, *models]
 
 
 def stylizer_from(arguments: argparse.Namespace, inputs: Sequence[Path], **others: Any) -> Stylizer:

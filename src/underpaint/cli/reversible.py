@@ -11,7 +11,7 @@ from underpaint.cli.painting import (
     stylizer_from,
 )
 from underpaint.cli.terminal import Commands, add_output, add_passphrase, passphrase, printable
-from underpaint.media.outputs import Inputs, label_for, plan_one
+from underpaint.media.outputs import Inputs, label_for, plan_file
 from underpaint.media.saving import format_for
 lazy from underpaint.reversible import check_format, inspect, restore
 
@@ -36,24 +36,21 @@ def register(commands: Commands) -> None:
         add_passphrase(parser)
 
 
-def _target(arguments: argparse.Namespace, label: str, *others: str) -> Path:
-    target = plan_one(arguments.picture, arguments.output, label, ".png").target
-    Inputs([arguments.picture, *others]).protect(target, arguments.overwrite)
-    return target
-
-
 def run_restore(arguments: argparse.Namespace) -> None:
-    format_for(target := _target(arguments, "restored"))
-    restore(arguments.picture, passphrase(arguments), model=arguments.model).save(target)
+    picture, model = arguments.picture, arguments.model
+    format_for(target := plan_file(picture, arguments.output, "restored", ".png"))
+    with Inputs([picture, model]).guard(target, arguments.overwrite):
+        restore(picture, passphrase(arguments), model=model).save(target)
     print(printable(target))
 
 
 def run_restyle(arguments: argparse.Namespace) -> None:
-    target = _target(arguments, label_for(arguments.style), *files_of(arguments))
-    check_format(target)
-    secret = passphrase(arguments)
-    stylizer = stylizer_from(arguments, [arguments.picture], reversible=True, passphrase=secret)
-    stylizer.restyle(arguments.picture, via_photo=arguments.via_photo).save(target)
+    picture = arguments.picture
+    check_format(target := plan_file(picture, arguments.output, label_for(arguments.style), ".png"))
+    with Inputs([picture, *files_of(arguments)]).guard(target, arguments.overwrite):
+        secret = passphrase(arguments)
+        stylizer = stylizer_from(arguments, [picture], reversible=True, passphrase=secret)
+        stylizer.restyle(picture, via_photo=arguments.via_photo).save(target)
     print(printable(target))
     disclose(locked=bool(secret))
 

@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 
 from underpaint.cli.terminal import Commands, add_output, printable
-from underpaint.media.outputs import Inputs, is_folder
+from underpaint.media.outputs import Inputs, plan_file
 from underpaint.style.style import SUFFIX, Style, names
 
 
@@ -24,9 +24,8 @@ def show(_: argparse.Namespace) -> None:
 
 
 def save(arguments: argparse.Namespace) -> None:
-    target = Path(arguments.output or ".")
-    if is_folder(arguments.output or "."):
-        target /= arguments.picture.stem + SUFFIX
-    Inputs([arguments.picture, arguments.mask]).protect(target, arguments.overwrite)
-    Style.of(arguments.picture, arguments.model, arguments.mask).save(target)
+    target = plan_file(arguments.picture, arguments.output, "", SUFFIX)
+    inputs = Inputs([arguments.picture, arguments.mask, arguments.model])
+    with inputs.guard(target, arguments.overwrite):
+        Style.of(arguments.picture, arguments.model, arguments.mask).save(target)
     print(printable(target))

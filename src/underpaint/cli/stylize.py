@@ -91,8 +91,7 @@ def run(arguments: argparse.Namespace) -> int:
 
 def _paint(stylizer: Stylizer, job: Job, inputs: Inputs, arguments: argparse.Namespace) -> bool:
     try:
-        job.check(inputs, arguments.overwrite)
-        with progress_bar("frame") as progress:
+        with job.guard(inputs, arguments.overwrite), progress_bar("frame") as progress:
             stylizer.run(job, arguments.fps, progress)
     except UnderpaintError as error:
         say(f"underpaint: {error}")
