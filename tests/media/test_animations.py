@@ -1,3 +1,5 @@
+from fractions import Fraction
+from itertools import accumulate
 from pathlib import Path
 
 import numpy as np
@@ -6,6 +8,8 @@ from PIL import Image, ImageSequence
 from samples import error, frames_of, load, photo, rgb, save
 
 from underpaint import UnderpaintError
+from underpaint.media.animations import write_animation
+from underpaint.media.clips import Frame
 
 DELAYS = [40, 200, 60, 500]
 PICTURES = [np.roll(photo(48, 32), 6 * i, axis=1) for i in range(4)]
@@ -108,3 +112,34 @@ def test_a_gif_of_many_colours_stays_close_and_opaque(unchanged):
             gif.seek(i)
             assert error(gif.convert("RGBA"), Image.fromarray(frame).convert("RGBA")) < 4
             assert gif.convert("RGBA").getchannel("A").getextrema() == (255, 255)
+
+
+def rewritten(seconds, name):
+    """Frames of these durations, each as bright as four times its number, through a file."""
+    times = accumulate(seconds[:-1], initial=Fraction(0))
+    pictures = (np.full((16, 16, 3), 4 * i, np.uint8) for i in range(len(seconds)))
+    write_animation(map(Frame, pictures, times, seconds, strict=True), 0, Path(name))
+    pictures, delays, _ = played(name)
+    return [round(picture[..., 1].mean() / 4) for picture in pictures], delays
+
+
+@pytest.mark.parametrize("suffix", [".gif", ".apng", ".webp", ".avif"])
+@pytest.mark.parametrize(("rate", "count"), [(50, 10), (60, 30), (60, 31), (120, 60), (1000, 45)])
+def test_fast_clips_lose_frames_but_no_time(suffix, rate, count):
+    shown, delays = rewritten([Fraction(1, rate)] * count, f"a{suffix}")
+    assert 20 <= min(delays) <= max(delays) <= 51
+    assert sum(delays) == pytest.approx(1000 * count / rate, abs=5)
+    assert shown == sorted(set(shown))
+    assert rate > 50 or len(shown) == count
+
+
+def test_a_lasting_frame_is_not_dropped_for_a_brief_one():
+    brief = Fraction(1, 200)
+    assert rewritten([brief, Fraction(1), Fraction(1), brief], "a.webp") == ([1, 2], [1005, 1005])
+    assert rewritten([brief], "a.gif") == ([0], [20])
+
+
+@pytest.mark.parametrize("suffix", [".gif", ".png", ".webp", ".avif"])
+def test_delays_are_read_as_browsers_play_them(unchanged, suffix):
+    animate(f"a{suffix}", duration=[10, 20, 10, 30])
+    assert played(unchanged.write(f"a{suffix}", "b.gif"))[1] == [100, 20, 100, 30]

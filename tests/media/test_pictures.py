@@ -61,7 +61,7 @@ def test_a_pil_image_is_read_as_its_file_and_left_alone():
 @pytest.mark.parametrize("suffix", FORMATS)
 def test_every_format_is_written_and_read(suffix):
     write_picture(photo(), path := Path(f"a{suffix.upper()}"))
-    assert error(read_picture(path), photo()) < 3
+    assert error(read_picture(path), photo()) < (4 if suffix.startswith(".hei") else 3)  # 4:2:0
 
 
 def test_content_decides_the_format_not_the_name():
@@ -194,3 +194,13 @@ def test_too_large_is_refused_from_the_header():
 def test_bad_arrays(bad):
     with pytest.raises(UnderpaintError, match="array"):
         read_picture(bad)
+
+
+@pytest.mark.parametrize("size", [(96, 64), (33, 17), (301, 75), (601, 75)])
+def test_heic_is_written_as_apple_writes_it(size):
+    write_picture(photo(*size), Path("a.heic"))
+    heif = pillow_heif.open_heif("a.heic")
+    assert (heif.size, heif.info["chroma"]) == (size, 420)
+    assert size[0] < 64 or b"clap" not in Path("a.heic").read_bytes()
+    assert size[0] < 512 or heif.info["tiling"]["tile_width"] == 512
+    assert error(read_picture("a.heic"), photo(*size)) < 6

@@ -216,3 +216,80 @@ def test_reordered_frames_in_avi_keep_their_pace(unchanged):
         container.mux(stream.encode(None))
     times = [frame.time for frame in frames_of(unchanged.write("a.avi", "b.mp4"))]
     assert np.diff(times) == pytest.approx([0.04] * 14)
+
+
+@pytest.mark.parametrize("suffix", [".mp4", ".mov"])
+@pytest.mark.parametrize("codec", ["libmp3lame", "mp2", "libopus", "flac"])
+def test_sound_that_apple_plays_silent_becomes_aac(unchanged, codec, suffix):
+    with av.open(str(unchanged.write(video("a.mkv", audio=[codec]), f"b{suffix}"))) as container:
+        assert container.streams.audio[0].name == "aac"
+        wave = np.hstack([sound.to_ndarray() for sound in container.decode(audio=0)])
+    assert wave.size / 48000 == pytest.approx(0.4, abs=0.08)
+    assert wave.std() == pytest.approx(0.35, abs=0.05)
+
+
+def test_aac_of_a_rare_profile_is_transcoded(unchanged):
+    data = video("a.mp4", audio=["aac"]).read_bytes()
+    Path("a.mp4").write_bytes(data.replace(b"\x80\x05\x11\x88", b"\x80\x05\x09\x88"))
+    for path, profile in (("a.mp4", "Main"), (unchanged.write("a.mp4", "b.mp4"), "LC")):
+        with av.open(str(path)) as container:
+            assert container.streams.audio[0].profile == profile
+
+
+@pytest.mark.parametrize("suffix", [".mkv", ".mp4"])
+def test_latin_1_titles_come_out_as_utf_8(unchanged, suffix):
+    video("a.mkv", audio=["aac"])
+    with av.open("a.mkv") as source, av.open("b.mkv", "w") as out:
+        copies = [out.add_stream_from_template(stream) for stream in source.streams]
+        out.metadata["title"] = copies[1].metadata["title"] = "cafX"
+        chapter = {"id": 1, "start": 0, "end": 1, "time_base": Fraction(1, 5)}
+        out.set_chapters([chapter | {"metadata": {"title": "thX"}}])
+        for packet in (packet for packet in source.demux() if packet.size):
+            packet.stream = copies[packet.stream.index]
+            out.mux(packet)
+    data = Path("b.mkv").read_bytes().replace(b"cafX", b"caf\xe9").replace(b"thX", b"th\xe9")
+    Path("b.mkv").write_bytes(data)
+    output = unchanged.write("b.mkv", f"c{suffix}")
+    assert "café".encode() in output.read_bytes()
+    with av.open(str(output)) as container:
+        assert container.chapters()[0]["metadata"]["title"] == "thé"
+
+
+def add_box(path, kind, body):
+    """Into the H.264 sample entry of a file whose index comes last."""
+    data = bytearray(path.read_bytes())
+    box, moov = struct.pack(">I4s", 8 + len(body), kind) + body, data.rindex(b"moov")
+    for parent in b"moov trak mdia minf stbl stsd avc1".split():
+        at = data.index(parent, moov) - 4
+        struct.pack_into(">I", data, at, int.from_bytes(data[at : at + 4]) + len(box))
+    at = data.index(b"avcC", moov) - 4
+    path.write_bytes(data[:at] + box + data[at:])
+    return path
+
+
+@pytest.mark.parametrize("suffix", [".mov", ".mkv"])
+@pytest.mark.parametrize("turns", [0, 1, 2])
+@pytest.mark.parametrize("box", [(8, 4, 64, 48), (5, 3, 61, 47)])
+def test_the_containers_crop_comes_before_rotation(unchanged, suffix, turns, box):
+    left, top, width, height = box
+    centre = 2 * left + width - 96, 2, 2 * top + height - 64, 2
+    path = video("a.mov", prepare=lambda stream: stream.set_display_rotation(90 * turns))
+    add_box(path, b"clap", struct.pack(">8i", width, 1, height, 1, *centre))
+    with av.open("a.mov") as source, av.open(f"b{suffix}", "w") as out:
+        copy = out.add_stream_from_template(source.streams[0])  # Matroska gets its own crop tags
+        for packet in (packet for packet in source.demux() if packet.size):
+            packet.stream = copy
+            out.mux(packet)
+    shown = load(unchanged.write(f"b{suffix}", "f/") / "000001.png")
+    assert error(shown, np.rot90(photo()[top : top + height, left : left + width], turns)) < 5
+
+
+@pytest.mark.parametrize(("profile", "compatibility"), [(5, 0), (10, 0), (8, 4), (10, 1)])
+def test_dolby_vision_needs_a_compatible_base_layer(unchanged, profile, compatibility):
+    record = struct.pack(">BBHB19x", 1, 0, profile << 9 | 0b1101, compatibility << 4)
+    path = add_box(video("a.mp4"), b"dvcC" if profile < 8 else b"dvvC", record)
+    if compatibility:
+        assert len(frames_of(unchanged.write(path, "b.mp4"))) == 10
+    else:
+        with pytest.raises(UnderpaintError, match=f"Dolby Vision profile {profile} "):
+            unchanged.write(path, "b.mp4")

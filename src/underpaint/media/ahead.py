@@ -1,16 +1,16 @@
-"""Overlapping the stages of a pipeline."""
+"""Prefetching, so that the stages of a pipeline overlap."""
 
 from collections import deque
 from collections.abc import Generator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
-from typing import TypeVar
-
-T = TypeVar("T")
 
 
 def ahead[T](items: Generator[T], depth: int = 3) -> Generator[T]:
-    """The same items, made up to `depth` ahead in another thread. Closing this closes them."""
+    """Yield `items` in order, while another thread prefetches up to `depth` of them.
+
+    No item may be None. Their errors are raised here, and closing this generator closes them.
+    """
     with closing(items):
         pool = ThreadPoolExecutor(1)
         try:

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
+lazy import cv2
 
 Pixels = NDArray[np.unsignedinteger[Any]]
 
@@ -16,10 +17,11 @@ STRIP = 4_000_000  # pixels
 
 
 def to_array(image: Image.Image) -> Pixels:
-    """In strips, because Pillow's own conversion holds two more copies of a large picture."""
+    """An 8-bit PIL image as an array, which may be read-only."""
     width, height = image.size
     if width * height <= STRIP:
         return np.asarray(image)
+    # In strips, because Pillow's own conversion holds two more copies of the picture.
     pixels = np.empty(
         (height, width, len(image.getbands()))[: 2 if image.mode == "L" else 3], np.uint8
     )
@@ -35,11 +37,12 @@ def size_of(pixels: Pixels) -> tuple[int, int]:
 
 
 def scaled(size: tuple[int, int], factor: float) -> tuple[int, int]:
+    """A width and height times `factor`, rounded, and at least 1."""
     return max(round(size[0] * factor), 1), max(round(size[1] * factor), 1)
 
 
 def resize(pixels: Pixels, size: tuple[int, int]) -> Pixels:
-    """Without aliasing, and without letting what lies under transparent pixels bleed out."""
+    """Lanczos-resize to (width, height), with alpha premultiplied so that no colour bleeds."""
     if size == size_of(pixels):
         return pixels
     if pixels.dtype == np.uint16:
@@ -61,10 +64,9 @@ def _resize_deep(pixels: Pixels, size: tuple[int, int]) -> Pixels:
 
 
 def to_eight_bits(pixels: Pixels) -> Pixels:
+    """Round uint16 pixels to uint8; uint8 ones are returned as they are."""
     if pixels.dtype == np.uint8:
         return pixels
-    import cv2
-
     return np.asarray(cv2.convertScaleAbs(pixels, alpha=1 / 257))
 
 
@@ -78,17 +80,18 @@ def flatten(pixels: Pixels, shade: int = 255) -> Pixels:
 
 
 def strips(pixels: Pixels) -> Iterator[slice]:
-    """Rows, few enough at a time to stay in the processor's cache."""
+    """Slices that cover all rows, each small enough to stay in the processor's cache."""
     rows = max(100_000 // pixels.shape[1], 1)
     return (slice(top, top + rows) for top in range(0, len(pixels), rows))
 
 
 def rounded_up(side: int, stride: int, least: int) -> int:
+    """`side` rounded up to a multiple of `stride`, or `least` if that is more."""
     return max(side + -side % stride, least)
 
 
 def padded(pixels: Pixels, stride: int, least: int) -> Pixels:
-    """Mirrored on at the right and the bottom, until both sides are `rounded_up`."""
+    """Pad by reflection at the right and the bottom, until both sides are `rounded_up`."""
     pads = [(0, rounded_up(side, stride, least) - side) for side in pixels.shape[:2]]
     if not np.any(pads):
         return pixels
@@ -96,5 +99,5 @@ def padded(pixels: Pixels, stride: int, least: int) -> Pixels:
 
 
 def cropped(result: Any, original: Pixels) -> Any:
-    """Without what `padded` added."""
+    """Crop `result` to the height and width of `original`, which undoes `padded`."""
     return result[: original.shape[0], : original.shape[1]]

@@ -4,18 +4,16 @@ from collections.abc import Callable, Generator, Iterable
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from pathlib import Path
-from typing import TYPE_CHECKING
+
+lazy from av import Packet
+lazy from av.container import InputContainer
 
 from underpaint.media.arrays import Pixels
-
-if TYPE_CHECKING:
-    from av import Packet
-    from av.container import InputContainer
 
 
 @dataclass(frozen=True)
 class Frame:
-    """Times are in seconds from the start of the clip."""
+    """One picture of a clip. `time` counts from the clip's start; both times are in seconds."""
 
     pixels: Pixels
     time: Fraction
@@ -32,8 +30,10 @@ class ColourTags:
     transfer: int = 1
 
 
-Progress = Callable[[int, int | None], None]
-Items = Generator["Frame | Packet"]
+type Progress = Callable[[int, int | None], None]
+"""Is told how many items are done, and about how many there are, if that is known."""
+type Container = InputContainer  # a dataclass would load PyAV to read the bare name
+type Items = Generator[Frame | Packet]
 
 
 @dataclass(frozen=True)
@@ -47,13 +47,13 @@ class Clip:
     rate: Fraction
     """The usual number of frames a second."""
     tick: Fraction = Fraction(1, 1000)
-    """The unit that times were stored in."""
+    """The time base: the unit, in seconds, that the file stored times in."""
     plays: int = 0
     """How often an animation plays; 0 is for ever."""
     aspect: Fraction = Fraction(1)
     """The width of a pixel over its height."""
     colour: ColourTags = field(default_factory=ColourTags)
-    container: InputContainer | None = None
+    container: Container | None = None
     """Where the other tracks come from."""
 
 
@@ -66,7 +66,7 @@ def refilled(items: Iterable[Frame | Packet], pictures: Iterable[Pixels]) -> Ite
 def spread(
     clip: Clip, work: Callable[[Pixels], Pixels], most: int, progress: Progress | None = None
 ) -> list[Pixels]:
-    """The `work` done on up to `most` frames, at even steps through all the clip."""
+    """Apply `work` to at most `most` evenly spaced frames, reading the whole clip once."""
     done: list[Pixels] = []
     step = max((clip.count or 0) // most, 1)
     for number, frame in enumerate(item for item in clip.items if isinstance(item, Frame)):

@@ -1,15 +1,12 @@
-"""Keeping up with a source that does not wait."""
+"""Dropping frames to keep up with a live source, such as a camera."""
 
 import threading
 from collections import deque
 from collections.abc import Generator, Iterable
-from typing import TypeVar
-
-T = TypeVar("T")
 
 
 def latest[T](items: Iterable[T]) -> Generator[T]:
-    """The newest item each time that one is asked for, and none twice. A thread reads them."""
+    """Yield the newest item each time, and none twice. A thread reads all, and drops the rest."""
     newest: deque[T] = deque(maxlen=1)
     failures: list[BaseException] = []
     change, over = threading.Condition(), threading.Event()

@@ -1,24 +1,24 @@
-"""Pictures as people save them, read as a colour-managed viewer shows them."""
+"""Reading pictures as a colour-managed viewer shows them: upright, and in sRGB."""
 
 import logging
 import os
 import struct
-import threading
-import warnings
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
 import numpy as np
-from PIL import ExifTags, Image, ImageOps, TiffImagePlugin, UnidentifiedImageError
+from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
+lazy from pillow_heif import HeifImageFile
 
-from underpaint.errors import UnderpaintError, blame
+from underpaint.errors import UnderpaintError
+from underpaint.media import jpeg, raw
 from underpaint.media.arrays import Pixels, to_array
+from underpaint.media.decoding import TOO_LARGE, check_size, load, pillow_limit_lifted
+from underpaint.media.decoding import decoding as decoding
 from underpaint.media.profiles import profile_of, to_srgb
 
 Source = str | os.PathLike[str] | Image.Image | Pixels
 
-MAX_PIXELS = 260_000_000
 # Pillow opens more, but some of those run other programs (EPS) or are videos (MPEG).
 FORMATS = ("JPEG", "PNG", "GIF", "BMP", "WEBP", "TIFF", "AVIF", "PPM", "JPEG2000")
 SUFFIXES = frozenset(
@@ -26,10 +26,8 @@ SUFFIXES = frozenset(
     ".ppm .pgm .jp2".split()
 )
 HEIF_BRANDS = (b"heic", b"heix", b"heim", b"heis", b"hevc", b"hevx", b"mif1", b"msf1")
-DAMAGE = (SyntaxError, ValueError, EOFError, RuntimeError, struct.error, IndexError, TypeError)
 
 log = logging.getLogger(__name__)
-_limit_lock = threading.RLock()
 
 
 class NotAPictureError(UnderpaintError):
@@ -37,52 +35,92 @@ class NotAPictureError(UnderpaintError):
 
 
 def read_picture(source: Source) -> Pixels:
-    """Upright sRGB, with alpha only if some is transparent. Of an animation, the first frame."""
+    """Read a file, PIL image or uint8 array as upright sRGB. Of an animation, the first frame.
+
+    Returns uint8 (H, W, 3), or (H, W, 4) if some of it is transparent. Raises `UnderpaintError`
+    for anything unreadable or too large, and logs a warning for a JPEG that is partly damaged.
+    """
     if isinstance(source, np.ndarray):
         return _from_array(source)
     if isinstance(source, Image.Image):
         name = name_of(source)
         with decoding(name):
-            check_size(source.size, name)
             return to_pixels(source, name)
     if not isinstance(source, str | os.PathLike):
         raise UnderpaintError(
             f"a picture is a path, PIL image or array, not {type(source).__name__}"
         )
     with open_picture(Path(source)) as image, decoding(source):
-        if image.format == "TIFF" and getattr(image, "is_animated", False):
+        if image.format == "TIFF" and _is_preview(image):
+            log.warning("%s: this is marked as a reduced copy of a larger picture", source)
+        if image.format == "TIFF" and getattr(image, "n_frames", 1) > image.tell() + 1:
             log.warning("%s: only its first page is read", source)
+        load(image, source)
+        if image.format in ("JPEG", "MPO") and jpeg.is_damaged(Path(source).read_bytes(), image):
+            log.warning("%s: its data is damaged, so parts of the picture may be wrong", source)
         return to_pixels(image, source)
 
 
 def name_of(source: Source, otherwise: str = "the picture") -> str:
-    """What messages call it."""
+    """The name of a picture in messages: its path if it has one, else `otherwise`."""
     if isinstance(source, str | os.PathLike):
         return os.fspath(source)
     return str(getattr(source, "filename", "") or otherwise)
 
 
 def open_picture(path: Path) -> Image.Image:
-    """Read the header alone, and refuse what is too large."""
-    with decoding(path):
+    """Open a picture by its contents, and read only its header. The caller closes it.
+
+    Raises `NotAPictureError` for an unknown format, and `UnderpaintError` for a camera's raw file
+    or a picture that is too large.
+    """
+    with decoding(path), ExitStack() as on_error:
         with path.open("rb") as file:
             head = file.read(64)
+            if raw.is_raw(file):
+                raise UnderpaintError(
+                    f"{path}: a camera's raw file; develop it first, to JPEG or TIFF for example"
+                )
         is_heif = head[4:8] == b"ftyp" and head[8:12] in HEIF_BRANDS and b"avif" not in head
-        try:
-            image = _open_heif(path) if is_heif else Image.open(path, formats=FORMATS)
-        except UnidentifiedImageError as error:
-            raise NotAPictureError(f"{path}: not a picture that Underpaint can read") from error
-        except Image.DecompressionBombError as error:
-            raise UnderpaintError(
-                f"{path}: over the limit of {MAX_PIXELS // 10**6} megapixels"
-            ) from error
-    if isinstance(image, TiffImagePlugin.TiffImageFile):
-        image.filename = ""  # or Pillow maps the file into memory, and garbles one that is turned
+        image: Image.Image = HeifImageFile(path) if is_heif else _open_with_pillow(path)
+        on_error.enter_context(image)
+        if image.format == "TIFF":
+            # Given a name, Pillow maps the file into memory, and garbles one that is turned.
+            image.filename = ""  # type: ignore[attr-defined]
+            _skip_previews(image)
+        check_size(image.size, path)
+        on_error.pop_all()
     return image
 
 
+def _open_with_pillow(path: Path) -> Image.Image:
+    # The likely format first: Pillow imports all its plugins once it meets one that is not loaded.
+    formats = sorted(FORMATS, key=lambda name: not name.startswith(path.suffix[1:3].upper()))
+    try:
+        with suppress(Image.DecompressionBombError):
+            return Image.open(path, formats=formats)
+        with pillow_limit_lifted():
+            return Image.open(path, formats=formats)
+    except UnidentifiedImageError as error:
+        raise NotAPictureError(f"{path}: not a picture that Underpaint can read") from error
+    except Image.DecompressionBombError as error:
+        raise UnderpaintError(f"{path}: {TOO_LARGE}") from error
+
+
+def _skip_previews(image: Image.Image) -> None:
+    """Go to a TIFF's first page that is not marked as a reduced copy of another."""
+    while _is_preview(image) and image.tell() + 1 < getattr(image, "n_frames", 1):
+        image.seek(image.tell() + 1)
+    if _is_preview(image):
+        image.seek(0)
+
+
+def _is_preview(image: Image.Image) -> bool:
+    return bool(getattr(image, "tag_v2", {}).get(ExifTags.Base.NewSubfileType, 0) & 1)
+
+
 def upright_size(path: Path) -> tuple[int, int]:
-    """From the header alone, so a PNG's late orientation tag is missed."""
+    """Width and height once upright, from the header alone: a PNG's late EXIF chunk is missed."""
     with open_picture(path) as image, decoding(path):
         exif = Image.Exif()
         exif.load(image.info.get("exif", b""))
@@ -90,39 +128,9 @@ def upright_size(path: Path) -> tuple[int, int]:
         return (image.height, image.width) if is_turned else image.size
 
 
-def _open_heif(path: Path) -> Image.Image:
-    from pillow_heif import HeifImageFile
-
-    image: Image.Image = HeifImageFile(path)
-    check_size(image.size, path)
-    return image
-
-
-def check_size(size: tuple[int, int], name: object) -> None:
-    if min(size) < 1:
-        raise UnderpaintError(f"{name}: has no pixels")
-    if size[0] * size[1] > MAX_PIXELS:
-        raise UnderpaintError(f"{name}: over the limit of {MAX_PIXELS // 10**6} megapixels")
-
-
-@contextmanager
-def decoding(name: object) -> Iterator[None]:
-    """Name the file in errors, and swap Pillow's global size limit for ours meanwhile."""
-    with _limit_lock, blame(name, "damaged or cut short", *DAMAGE, Image.DecompressionBombError):
-        theirs, Image.MAX_IMAGE_PIXELS = (
-            Image.MAX_IMAGE_PIXELS,
-            MAX_PIXELS // 2,
-        )  # it refuses at twice
-        try:
-            with warnings.catch_warnings(action="ignore"):
-                yield
-        finally:
-            Image.MAX_IMAGE_PIXELS = theirs
-
-
 def to_pixels(image: Image.Image, name: object) -> Pixels:
-    """The current frame of an open picture, which is left as it is."""
-    image.load()
+    """An open picture's current frame, as `read_picture` gives it. `image` is not changed."""
+    load(image, name)
     profile = profile_of(image, _code_points(image))
     if image.getexif().get(ExifTags.Base.Orientation, 1) != 1:
         image = ImageOps.exif_transpose(image)
@@ -153,7 +161,7 @@ def _code_points(image: Image.Image) -> tuple[int, int] | None:
 
 
 def _to_eight_bits(image: Image.Image) -> Image.Image:
-    """Deep grey. Pillow's own conversion would clip it to white."""
+    """Scale 16-bit, 32-bit or float grey to 8 bits. Pillow's conversion would clip it to white."""
     values = np.asarray(image)
     if image.mode.startswith("I;16"):
         bits = getattr(image, "tag_v2", {}).get(ExifTags.Base.BitsPerSample, (16,))[0]

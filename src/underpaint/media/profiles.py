@@ -1,4 +1,4 @@
-"""What a picture's numbers mean as colours, and their conversion to sRGB.
+"""Colour management: finding a picture's ICC profile, and converting to sRGB.
 
 Files that name their colour space without an ICC profile are given one, so there is one path.
 """
@@ -13,9 +13,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 from PIL import ExifTags, Image, ImageCms
+lazy import imagecodecs
 
-Curve = Callable[[NDArray[np.float64]], NDArray[np.float64]]
-Primaries = tuple[float, ...]  # x and y of red, green and blue; white is D65
+type Curve = Callable[[NDArray[np.float64]], NDArray[np.float64]]
+type Primaries = tuple[float, ...]  # x and y of red, green and blue; white is D65
 
 SRGB = (0.64, 0.33, 0.30, 0.60, 0.15, 0.06)
 ADOBE_RGB = (0.64, 0.33, 0.21, 0.71, 0.15, 0.06)
@@ -33,7 +34,7 @@ log = logging.getLogger(__name__)
 
 
 def profile_of(image: Image.Image, code_points: tuple[int, int] | None) -> bytes | None:
-    """Its ICC profile; None means sRGB. `code_points` are H.273 primaries and transfer."""
+    """A picture's ICC profile, or None for sRGB. `code_points` are H.273 primaries and transfer."""
     if profile := image.info.get("icc_profile"):
         return bytes(profile)
     if code_points:
@@ -53,14 +54,14 @@ def profile_of(image: Image.Image, code_points: tuple[int, int] | None) -> bytes
 
 @functools.cache
 def profile_for(primaries: int, transfer: int) -> bytes | None:
-    """For H.273 code points, tone-mapping HDR. None for those that screens show as sRGB."""
+    """An ICC profile for H.273 code points, which tone-maps HDR. None if they show as sRGB."""
     if primaries not in WIDE_PRIMARIES and transfer not in CURVES:
         return None
     return make_profile(WIDE_PRIMARIES.get(primaries, SRGB), CURVES.get(transfer, _srgb))
 
 
 def to_srgb(image: Image.Image, profile: bytes | None, name: object) -> Image.Image:
-    """RGB from L, RGB, CMYK or LAB: relative colorimetric, with black-point compensation."""
+    """Convert L, RGB, CMYK or LAB to sRGB: relative colorimetric, black point compensated."""
     if profile and image.mode != "LAB":
         try:
             transform = _transform(profile)
@@ -73,9 +74,7 @@ def to_srgb(image: Image.Image, profile: bytes | None, name: object) -> Image.Im
 
 
 def deep_to_srgb(values: NDArray[np.uint16], profile: bytes | None, name: object) -> Any:
-    """The same for 16 bits, from (H, W, 1) or (H, W, 3)."""
-    import imagecodecs
-
+    """As `to_srgb`, from uint16 (H, W, 1) or (H, W, 3) to uint16 (H, W, 3)."""
     space = {b"GRAY": "gray", b"RGB ": "rgb"}.get((profile or b"")[16:20])
     if space != "gray" and values.shape[2] == 1:
         values = values.repeat(3, 2)

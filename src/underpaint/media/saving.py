@@ -1,12 +1,14 @@
-"""Writing pictures: at high quality, atomically, and with no metadata at all."""
+"""Writing pictures: at high quality, atomically, and with none of the input's metadata."""
 
 import logging
+import math
 import os
 import zlib
 from pathlib import Path
 from typing import Any
 
 from PIL import Image
+lazy import pillow_heif
 
 from underpaint.errors import UnderpaintError, blame
 from underpaint.media import sixteen_bit
@@ -17,7 +19,8 @@ JPEG = {"format": "JPEG", "quality": 95, "subsampling": "4:4:4"}
 # Paintings hold few repeats for zlib to find: this is nearly as small, and far faster.
 PNG = {"format": "PNG", "compress_type": zlib.Z_RLE}
 TIFF = {"format": "TIFF", "compression": "tiff_lzw"}
-HEIF = {"format": "HEIF", "quality": 90, "chroma": 444}
+# 4:2:0, as Apple's cameras write it: macOS garbles 4:4:4 at some sizes.
+HEIF = {"format": "HEIF", "quality": 90, "chroma": 420}
 FORMATS: dict[str, dict[str, Any]] = {
     ".png": PNG,
     ".apng": PNG,
@@ -38,14 +41,17 @@ log = logging.getLogger(__name__)
 
 
 def format_for(path: Path) -> dict[str, Any]:
-    """Pillow's options for a file of this name."""
+    """Pillow's save options for this suffix. Raises `UnderpaintError` if it is not written."""
     if path.suffix.lower() not in FORMATS:
         raise UnderpaintError(f"{path}: a picture is saved as one of {' '.join(FORMATS)}")
     return FORMATS[path.suffix.lower()]
 
 
 def encode(pixels: Pixels, draft: Path, name: Path, **changes: Any) -> None:
-    """Write `draft`, in the format of its suffix. Messages speak of `name`."""
+    """Write `draft` in the format of its suffix, with `changes` to that format's options.
+
+    Errors and warnings name the file `name`. uint16 pixels keep their depth in PNG and TIFF.
+    """
     options = format_for(draft) | changes
     if pixels.itemsize == 2 and options["format"] in sixteen_bit.FORMATS:
         sixteen_bit.encode_deep(pixels, options["format"], draft, name)
@@ -54,15 +60,25 @@ def encode(pixels: Pixels, draft: Path, name: Path, **changes: Any) -> None:
     if pixels.shape[2] == 4 and options["format"] in OPAQUE:
         log.warning("%s: this format has no transparency, so it was laid over white", name)
         pixels = flatten(pixels)
-    if options["format"] == "HEIF":
-        from pillow_heif import register_heif_opener
-
-        register_heif_opener()
+    image = Image.fromarray(pixels)
     with blame(name, "cannot be written", ValueError, RuntimeError):
-        Image.fromarray(pixels).save(draft, **options)
+        if options["format"] == "HEIF":  # not as a plugin, which would change Pillow for everyone
+            pillow_heif.from_pillow(image).save(draft, tile_size=_heif_tile(image), **options)
+        else:
+            image.save(draft, **options)
+
+
+def _heif_tile(image: Image.Image) -> int:
+    """The side of a HEIC's tiles: 512 like Apple's own, where that will do."""
+    if max(image.size) <= 512 and (image.width % 2 or image.height % 2):
+        # One tile of odd size needs a crop box, which macOS is reported to refuse; a grid does not.
+        return next((side for side in (256, 128) if side < max(image.size)), 64)
+    count = math.prod(math.ceil(side / 512) for side in image.size)
+    return 512 if count < 1000 else 2048  # libheif reads no more than that
 
 
 def write_picture(pixels: Pixels, path: Path) -> None:
+    """Write a picture atomically, in the format of its suffix."""
     format_for(path)
     with atomic(path) as draft:
         encode(pixels, draft, path)

@@ -5,10 +5,12 @@ from typing import Any
 
 import numpy as np
 from PIL import ExifTags, Image
+lazy import imagecodecs
 
 from underpaint.errors import blame
 from underpaint.media.arrays import Pixels, size_of
-from underpaint.media.pictures import check_size, decoding, open_picture
+from underpaint.media.decoding import check_size, decoding
+from underpaint.media.pictures import open_picture
 from underpaint.media.profiles import deep_to_srgb, profile_of
 
 FORMATS = ("PNG", "TIFF")
@@ -20,15 +22,15 @@ Tag = ExifTags.Base
 
 
 def read_deep(path: Path) -> Pixels | None:
-    """As `read_picture` does; None unless the file is grey or RGB with 16 bits."""
+    """As `read_picture`, but uint16. None unless the file is a 16-bit grey or RGB PNG or TIFF."""
     with open_picture(path) as image, decoding(path):
         tags = getattr(image, "tag_v2", {})
         if not _is_deep(image, tags):
             return None
-        import imagecodecs
-
-        decode = imagecodecs.png_decode if image.format == "PNG" else imagecodecs.tiff_decode
-        values = np.atleast_3d(decode(path.read_bytes()))
+        if image.format == "PNG":
+            values = np.atleast_3d(imagecodecs.png_decode(path.read_bytes()))
+        else:
+            values = np.atleast_3d(imagecodecs.tiff_decode(path.read_bytes(), index=image.tell()))
         turns, mirror = TURNS.get(image.getexif().get(Tag.Orientation, 1), (0, 1))
         profile = profile_of(image, None)
     if tags.get(Tag.PlanarConfiguration) == 2 and tags.get(Tag.SamplesPerPixel, 1) > 1:
@@ -44,6 +46,7 @@ def read_deep(path: Path) -> Pixels | None:
 
 
 def is_deep_array(picture: object) -> bool:
+    """Whether this is a uint16 array of shape (H, W, 3) or (H, W, 4)."""
     if not isinstance(picture, np.ndarray) or picture.dtype != np.uint16 or picture.ndim != 3:
         return False
     check_size(size_of(picture), "the array")
@@ -61,8 +64,7 @@ def _is_deep(image: Image.Image, tags: Any) -> bool:
 
 
 def encode_deep(pixels: Pixels, format: str, draft: Path, name: Path) -> None:
-    import imagecodecs
-
+    """Write uint16 pixels to `draft` as "PNG" or "TIFF". Errors name the file `name`."""
     with blame(name, "cannot be written", ValueError, RuntimeError):
         if format == "PNG":
             png = imagecodecs.PNG

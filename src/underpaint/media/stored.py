@@ -1,4 +1,4 @@
-"""A picture's numbers exactly as they are stored: not turned, converted or cleared."""
+"""A picture's numbers exactly as they are stored: no rotation, colour conversion or clearing."""
 
 import os
 from dataclasses import dataclass
@@ -8,11 +8,14 @@ import numpy as np
 from PIL import Image
 
 from underpaint.media.arrays import Pixels, to_array
-from underpaint.media.pictures import Source, decoding, name_of, open_picture, read_picture
+from underpaint.media.decoding import decoding, load
+from underpaint.media.pictures import Source, name_of, open_picture, read_picture
 
 
 @dataclass(frozen=True)
 class Stored:
+    """uint8 samples: `rgb` is (H, W, 3); `alpha` is (H, W), or None if all is opaque."""
+
     rgb: Pixels
     luma: Pixels
     """(H, W, 1) from a JPEG, whose own luma is exact where RGB is clipped; else the RGB again."""
@@ -20,6 +23,7 @@ class Stored:
 
 
 def read_stored(source: Source) -> Stored:
+    """Read a file, PIL image or array. Raises `UnderpaintError` as `read_picture` does."""
     if isinstance(source, Image.Image):
         path = getattr(source, "filename", "")
         if source.format == "JPEG" and path and Path(path).is_file():
@@ -36,12 +40,13 @@ def read_stored(source: Source) -> Stored:
 
 
 def read_unloaded(image: Image.Image) -> Stored:
-    """Of a picture that has just been opened."""
+    """As `read_stored`, for a picture that is open but not yet decoded."""
     image.draft("YCbCr", None)
     return _of_image(image)
 
 
 def _of_image(image: Image.Image) -> Stored:
+    load(image, name_of(image))
     if image.has_transparency_data:
         pixels = to_array(image.convert("RGBA"))
         rgb, alpha = np.ascontiguousarray(pixels[..., :3]), pixels[..., 3]

@@ -7,6 +7,7 @@ from fractions import Fraction
 import av
 import numpy as np
 from av.filter import Graph
+from av.rational import AVRational
 from av.sidedata.sidedata import Type
 from PIL import Image
 
@@ -15,7 +16,7 @@ from underpaint.media.clips import ColourTags
 from underpaint.media.pictures import read_picture
 from underpaint.media.profiles import HLG, PQ, profile_for
 
-Filter = tuple[str, str]
+type Filter = tuple[str, str]  # a name and its options
 
 BT709, UNSPECIFIED, BT601 = 1, 2, 6
 MATRICES = (BT709, 5, BT601)  # those that every player and encoder knows
@@ -31,8 +32,13 @@ TURNS: dict[tuple[int, ...], list[Filter]] = {
 }
 
 
+def fraction(ratio: AVRational | Fraction | int) -> Fraction:
+    """One of PyAV's ratios as Python's own."""
+    return Fraction(ratio.numerator, ratio.denominator)
+
+
 def _matrix(frame: av.VideoFrame) -> int:
-    """Players take untagged video for BT.709 if it is HD; FFmpeg would always assume BT.601."""
+    """The YUV matrix. Players take untagged HD for BT.709; FFmpeg would always assume BT.601."""
     if frame.colorspace != UNSPECIFIED:
         return frame.colorspace
     if frame.color_trc in (PQ, HLG):
@@ -42,12 +48,12 @@ def _matrix(frame: av.VideoFrame) -> int:
 
 
 def _profile(frame: av.VideoFrame) -> bytes | None:
-    """HDR and wide colour go the way of pictures: FFmpeg's tone mapping takes seconds to start."""
+    """An ICC profile for HDR or wide colour. FFmpeg's own tone mapping takes seconds to start."""
     return profile_for(frame.color_primaries, frame.color_trc)
 
 
 def to_pixels(frame: av.VideoFrame) -> Pixels:
-    """Of a frame that `Display` has shown."""
+    """A frame from `Display.show` as sRGB pixels: uint8 (H, W, 3), or (H, W, 4) if transparent."""
     pixels = np.asarray(frame.to_ndarray(), np.uint8)
     if not (profile := _profile(frame)):
         return read_picture(pixels)
@@ -65,13 +71,33 @@ def _turn(frame: av.VideoFrame) -> list[Filter]:
     return TURNS.get(tuple(round(x / largest) for x in (a, b, c, d)), [])
 
 
-class Display:
-    """Upright, progressive RGB frames, all of the first one's size."""
+def _margins(stream: av.VideoStream, first: av.VideoFrame) -> tuple[int, int, int, int]:
+    """The pixels that the container hides at the top, bottom, left and right, before rotation.
 
-    def __init__(self, first: av.VideoFrame, aspect: Fraction, square: bool) -> None:
-        """With `square`, frames are stretched so that their pixels are."""
+    They come from QuickTime's clean aperture or Matroska's pixel crop. Decoders apply neither.
+    """
+    data = stream.cctx.coded_side_data.get("frame_cropping", bytes(16))
+    top, bottom, left, right = struct.unpack_from("<4I", data)
+    is_valid = top + bottom < first.height and left + right < first.width
+    return (top, bottom, left, right) if is_valid else (0, 0, 0, 0)
+
+
+class Display:
+    """Turns decoded frames into cropped, upright, progressive RGB, all of the first one's size."""
+
+    def __init__(self, stream: av.VideoStream, first: av.VideoFrame, square: bool) -> None:
+        """With `square`, frames are stretched so that their pixels are square."""
+        aspect = fraction(stream.sample_aspect_ratio or 1)
+        top, bottom, left, right = _margins(stream, first)
+        width, height = first.width - left - right, first.height - top - bottom
+        self._size = max(round(width * aspect), 1) if square else width, height
         self._turn = _turn(first)
-        self._size = round(first.width * aspect) if square else first.width, first.height
+        self._crop: list[Filter] = []
+        if top or bottom or left or right:  # in shares, as the size may change midway
+            across, down = f"iw/{first.width}", f"ih/{first.height}"
+            lengths = (width, across), (height, down), (left, across), (top, down)
+            box = ":".join(f"round({pixels}*{unit})" for pixels, unit in lengths)
+            self._crop = [("crop", f"{box}:exact=1")]
         turned = any(name == "transpose" for name, _ in self._turn)
         self.aspect = Fraction(1) if square else 1 / aspect if turned else aspect
         self.colour = ColourTags()
@@ -84,7 +110,7 @@ class Display:
         self._interlaced = False
 
     def show(self, frame: av.VideoFrame) -> Iterator[av.VideoFrame]:
-        """Deinterlacing holds a frame back, so this may yield none, or two."""
+        """Convert one frame. Deinterlacing holds a frame back, so this may yield none, or two."""
         if not frame.format.is_rgb:
             frame.colorspace = _matrix(frame)
         self._interlaced |= frame.interlaced_frame
@@ -96,6 +122,7 @@ class Display:
         yield from self._drain()
 
     def flush(self) -> Iterator[av.VideoFrame]:
+        """Yield any frame that is still held back."""
         if self._graph is not None:
             self._graph.push(None)
             yield from self._drain()
@@ -113,7 +140,12 @@ class Display:
         filters = [("bwdif", "mode=send_frame:deint=interlaced")] if self._interlaced else []
         # By way of planes, FFmpeg gives the same values in half the time.
         layouts = ("gbrap", "rgba") if has_alpha else ("gbrp", "rgb24")
-        filters += [("scale", scale), *(("format", name) for name in layouts), *self._turn]
+        filters += [
+            *self._crop,
+            ("scale", scale),
+            *(("format", name) for name in layouts),
+            *self._turn,
+        ]
         graph = Graph()
         source = graph.add(
             "buffer",

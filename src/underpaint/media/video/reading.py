@@ -13,17 +13,21 @@ from av.stream import Disposition
 
 from underpaint.errors import UnderpaintError, blame
 from underpaint.media.clips import Clip, Frame, Items
-from underpaint.media.video.picture import Display, to_pixels
+from underpaint.media.video.picture import Display, fraction, to_pixels
 
 MAX_PIXELS = 8192 * 8192
 # Not playlists, which have FFmpeg open other files or the network, nor text, which it renders.
 CONTAINERS = "mov,matroska,avi,mpegts,mpeg,mpegvideo,flv,asf,ogg,mxf,dv,h264,hevc,ivf,yuv4mpegpipe"
 ZERO = Fraction(0)
-Decoded = Iterator[av.VideoFrame | av.Packet]
+type Decoded = Iterator[av.VideoFrame | av.Packet]
 
 
 def read_video(path: Path, square: bool, stack: ExitStack) -> Clip:
-    """With `square`, pixels are made square. `stack` closes the file."""
+    """Open a video as a clip, with the packets of its sound and subtitles between the frames.
+
+    With `square`, pixels are made square. `stack` closes the file. Raises `UnderpaintError` if
+    the file cannot be shown rightly; for damage, that happens as the items are read.
+    """
     with blame(path, "not a picture or video that Underpaint can read", av.FFmpegError):
         options = {"format_whitelist": CONTAINERS, "protocol_whitelist": "file"}
         container = av.open(f"file:{path}", container_options=options)
@@ -34,6 +38,7 @@ def read_video(path: Path, square: bool, stack: ExitStack) -> Clip:
     stream = videos[0]
     if stream.cctx.width * stream.cctx.height > MAX_PIXELS:
         raise UnderpaintError(f"{path}: its frames are over the limit of 8192x8192 pixels")
+    _check_dolby_vision(stream, path)
     stream.cctx.thread_type = "AUTO"
     decoded, early = _decode(container, stream, path), []
     for item in decoded:
@@ -42,21 +47,32 @@ def read_video(path: Path, square: bool, stack: ExitStack) -> Clip:
             break
     else:
         raise UnderpaintError(f"{path}: holds no frame that can be decoded")
-    display = Display(item, Fraction(stream.sample_aspect_ratio or 1), square)
-    rate = Fraction(stream.guessed_rate or stream.average_rate or 25)
-    tick = Fraction(stream.time_base or 1 / rate)
+    display = Display(stream, item, square)
+    rate = fraction(stream.guessed_rate or stream.average_rate or 25)
+    tick = fraction(stream.time_base or 1 / rate)
     count = stream.frames or round((container.duration or 0) / av.time_base * rate) or None
     items = _show(chain(early, decoded), display, Clock(start_of(container), tick, rate), path)
     return Clip(path, items, count, rate, tick, 0, display.aspect, display.colour, container)
 
 
+def _check_dolby_vision(stream: av.VideoStream, path: Path) -> None:
+    """Refuse Dolby Vision whose base layer is not HDR10, HLG or SDR, but Dolby's own."""
+    if record := stream.cctx.coded_side_data.get("dovi_conf"):
+        profile, compatibility = record[2], record[7]  # of FFmpeg's configuration record
+        if profile == 5 or (profile in (10, 20) and not compatibility):
+            raise UnderpaintError(
+                f"{path}: Dolby Vision profile {profile} would get wrong colours; "
+                "convert it to HDR10 or SDR first"
+            )
+
+
 def start_of(container: InputContainer) -> Fraction:
-    """When the first track starts. All are moved by this, so that they keep their offsets."""
+    """The second at which the first track starts. All tracks are moved back by this much."""
     return Fraction(container.start_time or 0, av.time_base)
 
 
 class Clock:
-    """Frames' times, made to rise where a file has none or starts again midway."""
+    """Gives frames rising timestamps from 0, even where a file has none or restarts them."""
 
     def __init__(self, start: Fraction, tick: Fraction, rate: Fraction) -> None:
         self._shift, self._tick, self._usual = -round(start / tick) * tick, tick, 1 / rate
@@ -79,6 +95,7 @@ class Clock:
 
 
 def _decode(container: InputContainer, stream: av.VideoStream, path: Path) -> Decoded:
+    """Decoded frames, and packets of sound and subtitles. Raises if the file ends early."""
     end = longest = ZERO
     corrupt, last = False, None
     with blame(path, "damaged or cut short", av.FFmpegError):
@@ -97,7 +114,7 @@ def _decode(container: InputContainer, stream: av.VideoStream, path: Path) -> De
                         now = (frame.pts or 0) * (stream.time_base or ZERO)
                         longest, last = max(longest, now - (now if last is None else last)), now
                         yield frame
-            elif packet.size and packet.stream.type in ("audio", "subtitle"):
+            elif packet.size and packet.stream and packet.stream.type in ("audio", "subtitle"):
                 yield packet
     # A file that is cut short often just ends, so compare with the length that it states.
     slack = max(0.2, 2 * float(longest or 1 / (stream.average_rate or 1)))
@@ -106,6 +123,7 @@ def _decode(container: InputContainer, stream: av.VideoStream, path: Path) -> De
 
 
 def _show(decoded: Decoded, display: Display, clock: Clock, path: Path) -> Items:
+    """The same items, with each decoded frame converted to a timed `Frame`."""
     times: deque[tuple[Fraction, Fraction]] = deque()
 
     def pictures() -> Decoded:

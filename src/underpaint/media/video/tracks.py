@@ -1,4 +1,4 @@
-"""Sound and subtitles: copied where the container takes them, else converted, else named."""
+"""Sound and subtitles: copied if the output takes them, else transcoded, else logged as lost."""
 
 import logging
 from collections.abc import Callable, Iterator
@@ -14,9 +14,10 @@ from av.subtitles.stream import SubtitleStream
 from underpaint.errors import blame
 from underpaint.media.video.reading import start_of
 
-Convert = Callable[[av.Packet | None], Iterator[av.Packet]]
+type Convert = Callable[[av.Packet | None], Iterator[av.Packet]]  # None flushes it
 
 TEXT = ("subrip", "ass", "ssa", "webvtt", "mov_text", "text")
+RARE_AAC = ("Main", "SSR", "LTP")  # profiles that Apple's decoder does not play
 MILLISECOND = Fraction(1, 1000)
 
 log = logging.getLogger(__name__)
@@ -24,7 +25,7 @@ log = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class Codecs:
-    """What a container holds, so that the players it is meant for can play it."""
+    """The encoders for a container's sound and subtitles, chosen so that its players play them."""
 
     audio: str
     subtitle: str
@@ -33,6 +34,7 @@ class Codecs:
 
 
 def name_dropped(path: Path, streams: list[Stream]) -> None:
+    """Log a warning for each stream that is left out of the output `path`."""
     for stream in streams:
         codec = f" ({stream.cctx.name})" if stream.cctx else ""
         is_cover = stream.disposition & Disposition.attached_pic
@@ -41,9 +43,19 @@ def name_dropped(path: Path, streams: list[Stream]) -> None:
 
 
 def other_streams(source: InputContainer) -> list[Stream]:
-    """All but the video that is painted."""
+    """Every stream but the video that is painted."""
     painted = next(s for s in source.streams.video if not s.disposition & Disposition.attached_pic)
     return [stream for stream in source.streams if stream is not painted]
+
+
+def _labels(metadata: dict[str, str]) -> dict[str, str]:
+    """The language and title alone, as valid Unicode. Text that is not UTF-8 is read as Latin-1."""
+    labels = {key: text for key, text in metadata.items() if key in ("language", "title")}
+    for key, text in labels.items():
+        data = text.encode(errors="surrogateescape")  # PyAV passes undecodable bytes on so
+        if data.decode(errors="replace") != text:
+            labels[key] = data.decode("latin-1")
+    return labels
 
 
 class Tracks:
@@ -53,13 +65,17 @@ class Tracks:
         self._output, self._start, self._name = output, start_of(source), source.name
         self._routes: dict[int, Convert] = {}
         self._ends: dict[int, tuple[int, int, int]] = {}
-        output.set_chapters(source.chapters())
+        chapters = source.chapters()
+        for chapter in chapters:
+            chapter["metadata"] = _labels(chapter.get("metadata", {}))
+        output.set_chapters(chapters)
         for stream in other_streams(source):
             codec = stream.cctx.codec.canonical_name if stream.cctx else ""
             if stream.type == "attachment" and output.format.name == "matroska":
                 output.add_stream_from_template(stream)  # the fonts of its subtitles
                 continue
-            if stream.type in ("audio", "subtitle") and codec in codecs.copied:
+            is_rare = codec == "aac" and stream.profile in RARE_AAC
+            if stream.type in ("audio", "subtitle") and codec in codecs.copied and not is_rare:
                 target, convert = self._copy(stream)
             elif isinstance(stream, av.AudioStream) and codec:
                 target, convert = self._recode_audio(stream, codecs.audio)
@@ -69,33 +85,30 @@ class Tracks:
                 name_dropped(path, [stream])
                 continue
             target.disposition = stream.disposition
-            target.metadata.update(
-                {k: v for k, v in stream.metadata.items() if k in ("language", "title")}
-            )
+            target.metadata.update(_labels(stream.metadata))
             self._routes[stream.index] = convert
 
     def carry(self, packet: av.Packet) -> None:
-        if (convert := self._routes.get(packet.stream.index)) and self._retime(packet):
+        """Write one packet of the source, unless its track is left out."""
+        stream = packet.stream
+        if stream and (convert := self._routes.get(stream.index)) and self._retime(packet, stream):
             with blame(self._name.removeprefix("file:"), "a track is damaged", av.FFmpegError):
                 packets = list(convert(packet))
             self._output.mux(packets)
 
     def flush(self) -> None:
+        """Write what the encoders still hold."""
         for convert in self._routes.values():
             self._output.mux(list(convert(None)))
 
-    def _retime(self, packet: av.Packet) -> bool:
-        """Move it as the video was moved. False for sound that an edit list had trimmed away."""
-        tick, index, duration = (
-            packet.time_base or MILLISECOND,
-            packet.stream.index,
-            packet.duration or 0,
-        )
+    def _retime(self, packet: av.Packet, stream: Stream) -> bool:
+        """Shift a packet's time as the video's was. False if an edit list had trimmed it away."""
+        tick, index, duration = packet.time_base or MILLISECOND, stream.index, packet.duration or 0
         shift, last, end = self._ends.get(index, (-round(self._start / tick), -(2**62), 0))
         time = end if packet.pts is None else packet.pts + shift
-        if time < last and packet.stream.type == "audio":  # two recordings joined end to end
+        if time < last and stream.type == "audio":  # two recordings joined end to end
             shift, time = shift + end - time, end
-        packet.pts = packet.dts = time = max(time, last + (packet.stream.type == "audio"))
+        packet.pts = packet.dts = time = max(time, last + (stream.type == "audio"))
         self._ends[index] = shift, time, time + duration
         return time + 2 * duration >= 0  # a decoder needs one packet to get going
 

@@ -23,6 +23,8 @@ log = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class Format:
+    """How one kind of video file is written."""
+
     container: str
     encoder: str
     options: dict[str, str]
@@ -38,7 +40,8 @@ MATROSKA = tuple(
     "subrip ass webvtt dvd_subtitle dvb_subtitle hdmv_pgs_subtitle".split()
 )
 FORMATS = {
-    ".mp4": Format("mp4", "libx264", H264, Codecs("aac", "mov_text", ("aac", "mp3", "mov_text"))),
+    # MP3 is legal in both, but QuickTime and iOS play it silent.
+    ".mp4": Format("mp4", "libx264", H264, Codecs("aac", "mov_text", ("aac", "mov_text"))),
     ".mov": Format(
         "mov",
         "libx264",
@@ -57,6 +60,7 @@ FORMATS = {
 
 
 def write_video(clip: Clip, path: Path) -> None:
+    """Encode a clip atomically in the format of the suffix, with its sound and subtitles."""
     form = FORMATS[path.suffix.lower()]
     options = {"movflags": "+faststart"} if form.container in ("mp4", "mov") else {}
     with (
@@ -80,7 +84,7 @@ def write_video(clip: Clip, path: Path) -> None:
 
 
 class Encoder:
-    """The video track."""
+    """Encodes the video track, keeping each frame's timestamp and duration."""
 
     def __init__(self, output: OutputContainer, form: Format, clip: Clip, path: Path) -> None:
         stream = output.add_stream(form.encoder, clip.rate, form.options)
