@@ -7,11 +7,12 @@ from pathlib import Path
 from safetensors.torch import save_file
 from samples import EXAMPLES
 
-from underpaint.lab.loop import Machine, Run
-from underpaint.lab.presets import build, compact, hiding, paper
-from underpaint.lab.recipes.cut import CutWeights
-from underpaint.lab.recipes.hiding.channel import Channel
-from underpaint.lab.recipes.paper import PaperWeights
+from underpaint.lab.loop import Run
+from underpaint.lab.machine import Machine
+from underpaint.lab.methods.cut.recipe import CutWeights
+from underpaint.lab.methods.hiding.channel import Channel
+from underpaint.lab.methods.sctnet.recipe import SCTNetWeights
+from underpaint.lab.registry import PRESETS
 
 SHORT = {"steps": 4, "batch": 2, "warmup": 1, "crop": 32}
 SMALL = SHORT | {
@@ -22,38 +23,40 @@ SMALL = SHORT | {
     "pretrained": False,
 }
 PAPER = replace(
-    paper.reduced(), narrow=16, weights=PaperWeights(normalised=10, identity=1), **SMALL
+    PRESETS["reduced"](), narrow=16, weights=SCTNetWeights(normalised=10, identity=1), **SMALL
 )
 LOCAL = SMALL | {"narrow": 16, "channel": Channel(rounding=True)}
 # The published networks have batch norm, which needs two samples in each process.
 PUBLISHED = SMALL | {"batch": 4, "narrow": 16, "vgg": "vgg16", "shallow": True}
-TWO_STAGE = hiding.two_stage_2()
+TWO_STAGE = PRESETS["two-stage-2"]()
 TINY = {
-    "compact": compact.tiny(),
-    "grain": replace(compact.tiny(), stills=0.5, motion=2, rounding=True),
-    "photo": replace(compact.photo_2(), widths=(4, 8, 8), hidden=8, **SMALL),
+    "compact": PRESETS["tiny"](),
+    "grain": replace(PRESETS["tiny"](), stills=0.5, motion=2, rounding=True),
+    "photo": replace(PRESETS["photo-2"](), widths=(4, 8, 8), hidden=8, **SMALL),
     "sct": replace(PAPER, shallow=False),
     "sct-photo": replace(PAPER, mode="photo", muon_rate=0),
-    "adain": replace(PAPER, method="adain", ccpl_layers=0),
-    "sanet": replace(PAPER, method="sanet", muon_rate=0, adam_rate=2e-5),
-    "linear": replace(PAPER, method="linear", muon_rate=0),
-    "cut": replace(paper.cut(), width=4, blocks=2, side=40, weights=CutWeights(ccpl=1), **SHORT),
-    "adain-cycle": replace(PAPER, method="adain", own_style=0.5, weights=PaperWeights(cycle=1)),
-    "fixed": replace(hiding.fixed_style(), width=4, blocks=1, **SMALL),
-    "two-stage": replace(hiding.compact_two_stage(), **LOCAL),
-    "end-to-end": replace(hiding.compact_end_to_end(), **LOCAL),
+    "adain": replace(PAPER, transform="adain", ccpl_layers=0),
+    "sanet": replace(PAPER, transform="sanet", muon_rate=0, adam_rate=2e-5),
+    "linear": replace(PAPER, transform="linear", muon_rate=0),
+    "cut": replace(
+        PRESETS["cut"](), width=4, blocks=2, side=40, weights=CutWeights(ccpl=1), **SHORT
+    ),
+    "adain-cycle": replace(PAPER, transform="adain", own_style=0.5, weights=SCTNetWeights(cycle=1)),
+    "fixed": replace(PRESETS["fixed-style"](), width=4, blocks=1, **SMALL),
+    "two-stage": replace(PRESETS["compact-two-stage"](), **LOCAL),
+    "end-to-end": replace(PRESETS["compact-end-to-end"](), **LOCAL),
     "two-stage-published": replace(
         TWO_STAGE, weights=replace(TWO_STAGE.weights, adversary=1), **PUBLISHED | {"crop": 128}
     ),
-    "end-to-end-published": replace(hiding.end_to_end(), **PUBLISHED | {"crop": 144, "steps": 4}),
+    "end-to-end-published": replace(
+        PRESETS["end-to-end"](), **PUBLISHED | {"crop": 144, "steps": 4}
+    ),
 }
 
 
-def run(settings, folder, start=None, devices=1, save_every=4):
-    recipe = build(settings)
-    recipe.open(EXAMPLES, EXAMPLES)
-    machine = Machine("cpu", devices, precision="32-true", save_every=save_every)
-    return Run(recipe, Path(folder), machine, start)
+def run(settings, folder, start=None, **machine):
+    machine = {"accelerator": "cpu", "precision": "32-true", "save_every": 4} | machine
+    return Run(settings, EXAMPLES, EXAMPLES, Path(folder), Machine(**machine), start)
 
 
 if __name__ == "__main__":

@@ -12,12 +12,12 @@ from tiny import TINY
 from torch import nn
 from torchmetrics.functional.image import lpips as reference
 from torchmetrics.image.fid import _compute_fid
+from underpaint.lab.presets import paper
 
 from underpaint import UnderpaintError
 from underpaint.lab.evaluation import metrics
 from underpaint.lab.evaluation.flow import Flow, temporal_loss
 from underpaint.lab.nets.vgg import VGG
-from underpaint.lab.presets import paper
 
 
 @pytest.fixture(autouse=True)

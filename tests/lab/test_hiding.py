@@ -1,24 +1,23 @@
 """The steganography paper's networks and recipes."""
 
-import shutil
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pytest
 import torch
-from samples import EXAMPLES, error, photo
+from samples import EXAMPLES, error, photo, save
 from tiny import TINY, run
 
 from underpaint import Stylizer, UnderpaintError, restore
-from underpaint.lab.data import to_tensor
+from underpaint.lab.data import Data, to_tensor
 from underpaint.lab.export import export
-from underpaint.lab.nets.hiding.base import stored
-from underpaint.lab.nets.hiding.end_to_end import PublishedEndToEnd
-from underpaint.lab.nets.hiding.two_stage import TwoStage
-from underpaint.lab.presets import build, hiding
-from underpaint.lab.recipes.hiding.channel import Channel
-from underpaint.lab.recipes.hiding.two_stage import relativistic_loss
+from underpaint.lab.methods.end_to_end.network import PublishedEndToEnd
+from underpaint.lab.methods.hiding.channel import Channel
+from underpaint.lab.methods.hiding.network import to_8_bits
+from underpaint.lab.methods.two_stage.network import TwoStage
+from underpaint.lab.methods.two_stage.presets import compact_two_stage
+from underpaint.lab.methods.two_stage.recipe import relativistic_loss
 
 
 def count(*modules):
@@ -51,25 +50,24 @@ def test_the_channel_is_a_file_that_passes_gradients():
 
 
 def test_identity_mapping_takes_its_share_of_samples():
-    recipe = run(replace(TINY["adain"], own_style=0.2), "run").recipe
-    batch = recipe.batch(range(100))
+    batch = next(run(replace(TINY["adain"], own_style=0.2, batch=100), "run").batches())
     own = (batch["style_relu3_1"] == batch["content_relu3_1"]).flatten(1).all(1)
     assert 10 <= own.sum() <= 30
 
 
 def test_the_second_stage_needs_the_first():
     with pytest.raises(UnderpaintError, match="--start-from"):
-        run(hiding.compact_two_stage(), "run")
+        run(compact_two_stage(), "run")
 
 
 def test_what_learns_and_what_does_not():
     (first := run(TINY["adain"], "first")).train()
-    decoder = first.recipe.objective.network.decoder.state_dict()
+    decoder = first.recipe.network.decoder.state_dict()
     (two := run(TINY["two-stage"], "two", first.folder)).train()
-    torch.testing.assert_close(two.recipe.objective.network.decoder.state_dict(), decoder)
+    torch.testing.assert_close(two.recipe.network.decoder.state_dict(), decoder)
     options = replace(TINY["end-to-end"], plain=False, inverter=False)
     (end := run(options, "end", first.folder)).train()
-    network = end.recipe.objective.network
+    network = end.recipe.network
     torch.testing.assert_close(network.plain.state_dict(), decoder)
     torch.testing.assert_close(network.inverter.state_dict(), end.recipe.parts["vgg"].state_dict())
     assert not torch.equal(network.decoder["1_1"].weight, decoder["1_1.weight"])
@@ -77,10 +75,10 @@ def test_what_learns_and_what_does_not():
 
 def test_the_published_end_to_end_model_has_six_losses_and_an_inverter_on_sgd():
     trial = run(TINY["end-to-end-published"], "run")
-    losses = trial.recipe.objective(trial.recipe.batch(range(2)))
+    losses = trial.recipe(next(trial.batches()))
     names = {name for name, x in losses.items() if x > 0}
     assert names == {"content", "style", "decrypt", "inv", "destyle", "plain"}
-    inverter = list(trial.recipe.objective.network.inverter.parameters())
+    inverter = list(trial.recipe.network.inverter.parameters())
     assert isinstance(trial.optimisers[-1], torch.optim.SGD)
     assert list(map(id, trial.optimisers[-1].param_groups[0]["params"])) == list(map(id, inverter))
 
@@ -89,16 +87,16 @@ def test_the_published_end_to_end_model_has_six_losses_and_an_inverter_on_sgd():
 def test_an_exported_model_hides_and_restores_as_torch_does(name):
     (trial := run(replace(TINY[name], steps=1), "run")).train()
     folder, _ = export(trial.folder, Path("model"))
-    objective, side = trial.recipe.objective.eval(), max(trial.settings.crop, 128)
+    recipe, side = trial.recipe.eval(), max(trial.settings.crop, 128)
     content, style = photo(side, side), photo(128, 128, "astronaut")
     stylizer = Stylizer(style, model=folder, reversible=True)
     carrier = np.asarray(stylizer(content))
     with torch.no_grad():
-        pair = objective.analyse_content(to_tensor([content], "cpu"))
-        painted = objective.stylize(pair | objective.analyse_style(to_tensor([style], "cpu")))
-        back = objective.network.restorer(objective.read(to_tensor([carrier], "cpu"))[2])
+        pair = recipe.analyse_content(to_tensor([content], "cpu"))
+        painted = recipe.stylize(pair | recipe.analyse_style(to_tensor([style], "cpu")))
+        back = recipe.network.restorer(recipe.network.read(to_tensor([carrier], "cpu"))[2])
     for ours, theirs in ((carrier, painted), (restore(carrier, model=folder), back)):
-        assert error(ours, stored(theirs)[0].permute(1, 2, 0) * 255) < 2.5
+        assert error(ours, to_8_bits(theirs)[0].permute(1, 2, 0) * 255) < 2.5
     assert stylizer.restyle(carrier).size == (side, side)
     if name.endswith("published"):
         with pytest.raises(UnderpaintError, match=f"only in pictures of {side}x{side}"):
@@ -110,6 +108,6 @@ def test_an_exported_model_hides_and_restores_as_torch_does(name):
 
 
 def test_a_fixed_style_is_learned_from_one_file():
-    recipe = build(TINY["fixed"])
-    recipe.open(EXAMPLES, Path(shutil.copy(EXAMPLES / "starry_night.jpg", ".")))
-    assert [path.name for path in recipe.paintings.paths] == ["starry_night.jpg"]
+    red = save(np.full((64, 64, 3), (255, 0, 0), np.uint8), "red.png")
+    data = Data(TINY["fixed"].sampling, 0, EXAMPLES, red)
+    assert {tuple(data.style(i).mean((0, 2, 3)).tolist()) for i in range(8)} == {(1, 0, 0)}

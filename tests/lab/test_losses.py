@@ -7,25 +7,25 @@ from torch.nn.functional import normalize
 from underpaint.lab import CCPL
 from underpaint.lab.losses import photographic
 from underpaint.lab.losses.ccpl import NEIGHBOURS
-from underpaint.lab.losses.motion import moved, random_motion, shift_loss
+from underpaint.lab.losses.equivariance import equivariance_loss, random_motion, warp
 from underpaint.lab.losses.patch_nce import PatchNCE
 from underpaint.lab.losses.perceptual import (
     content_loss,
     gram_loss,
-    marks_loss,
     normalised_loss,
+    relaxed_emd,
     style_loss,
 )
 from underpaint.lab.losses.pixels import (
     glow_loss,
     halo_loss,
+    lab_sliced_wasserstein,
     lattice_loss,
     light_loss,
-    palette_loss,
     range_loss,
+    sliced_wasserstein,
     structure_loss,
     swatches,
-    tones_loss,
 )
 
 
@@ -110,21 +110,21 @@ def test_feature_losses_by_hand():
     assert gram_loss(3 * torch.eye(2)[None], 2 * torch.eye(2)[None]).item() == pytest.approx(0.5)
 
 
-def test_palette_loss_minds_colours_not_places():
+def test_sliced_wasserstein_minds_colours_not_places():
     picture = torch.rand(1, 3, 16, 16)
-    assert palette_loss(picture.flip(2), swatches(picture)) < 1e-6
-    assert palette_loss(picture * 0.5, swatches(picture)) > 0.05
+    assert sliced_wasserstein(picture.flip(2), swatches(picture)) < 1e-6
+    assert sliced_wasserstein(picture * 0.5, swatches(picture)) > 0.05
 
 
-def test_tones_loss_minds_dark_colours_more_and_copes_with_overshoot():
+def test_lab_sliced_wasserstein_minds_dark_colours_more_and_copes_with_overshoot():
     def distance(grey, change):
         ours, theirs = torch.full((2, 1, 3, 16, 16), grey)
         torch.manual_seed(0)
-        return tones_loss(ours + change, swatches(theirs))
+        return lab_sliced_wasserstein(ours + change, swatches(theirs))
 
     assert distance(0.15, 0.05) > 1.2 * distance(0.9, 0.05) > 0
     overshot = torch.full((1, 3, 16, 16), -0.5, requires_grad=True)
-    tones_loss(overshot, torch.zeros(1, 256, 3)).backward()
+    lab_sliced_wasserstein(overshot, torch.zeros(1, 256, 3)).backward()
     assert overshot.grad.isfinite().all()
 
 
@@ -156,19 +156,19 @@ def test_glow_loss_minds_a_patch_beside_an_outline_and_not_one_in_the_open():
     assert glow_loss(apart, photo) < 1e-4
 
 
-def test_shift_loss_minds_paint_that_stays_behind():
+def test_equivariance_loss_minds_paint_that_stays_behind():
     picture, pattern = torch.rand(2, 1, 3, 48, 48)
-    torch.testing.assert_close(moved(picture, random_motion(48, 0, 0)), picture)
+    torch.testing.assert_close(warp(picture, random_motion(48, 0, 0)), picture)
     grid = random_motion(48, 7, 2)
-    assert shift_loss(1 - picture, 1 - moved(picture, grid), grid) < 1e-5
-    assert shift_loss(picture + pattern, moved(picture, grid) + pattern, grid) > 0.1
+    assert equivariance_loss(1 - picture, 1 - warp(picture, grid), grid) < 1e-5
+    assert equivariance_loss(picture + pattern, warp(picture, grid) + pattern, grid) > 0.1
 
 
-def test_marks_may_lie_anywhere_but_may_not_be_blended_or_left_out():
+def test_relaxed_emd_ignores_order_but_not_blends_or_omissions():
     marks = torch.randn(1, 12, 64)
-    assert marks_loss(marks.flip(1).repeat(1, 3, 1), marks) < 1e-5
-    assert marks_loss((marks + marks.roll(1, 1)) / 2, marks) > 0.2
-    assert marks_loss(marks[:, :3], marks) > 0.2
+    assert relaxed_emd(marks.flip(1).repeat(1, 3, 1), marks) < 1e-5
+    assert relaxed_emd((marks + marks.roll(1, 1)) / 2, marks) > 0.2
+    assert relaxed_emd(marks[:, :3], marks) > 0.2
 
 
 def test_light_may_change_its_level_and_contrast_but_not_its_order():

@@ -4,18 +4,19 @@ from samples import photo
 from torch.testing import assert_close
 
 from underpaint.lab.data import to_tensor
-from underpaint.lab.nets import colour, guided
-from underpaint.lab.nets.compact import CompactSCTNet
-from underpaint.lab.nets.cut import Discriminator, Generator
-from underpaint.lab.nets.hands import Hand, IntegerHand, RoundingHand
-from underpaint.lab.nets.layers import Down, Subpixel
-from underpaint.lab.nets.methods import METHODS, SCT, AdaIN
-from underpaint.lab.nets.photo import PhotoSCTNet
-from underpaint.lab.nets.pruning import fitted
+from underpaint.lab.methods.compact.layers import Down, Subpixel
+from underpaint.lab.methods.compact.network import CompactSCTNet
+from underpaint.lab.methods.compact.quantisation import FakeQuantOps, FloatOps, IntegerOps
+from underpaint.lab.methods.compact.warm_start import fitted
+from underpaint.lab.methods.cut.network import Discriminator, Generator
+from underpaint.lab.methods.photo import guided
+from underpaint.lab.methods.photo.network import PhotoSCTNet
+from underpaint.lab.methods.sctnet.network import Decoder, EncoderDecoder
+from underpaint.lab.methods.sctnet.transforms import SCT, TRANSFORMS, AdaIN, SANet
+from underpaint.lab.nets import colour
 from underpaint.lab.nets.statistics import mean_and_covariance, moments, weigh
-from underpaint.lab.nets.transfer import Decoder, Transfer
 from underpaint.lab.nets.vgg import VGG
-from underpaint.painting import maps
+from underpaint.render import grading
 
 
 @pytest.fixture(autouse=True)
@@ -78,10 +79,10 @@ def test_the_published_sizes():
 
 
 @pytest.mark.parametrize("kind", [CompactSCTNet, PhotoSCTNet])
-def test_the_brush_repeats_the_survey(kind):
+def test_the_conditioning_repeats_the_survey(kind):
     network, picture = kind(20, (4, 8, 8), 8, match=0.5), torch.rand(2, 3, 32, 40)
-    painting, brush = network.survey(picture, network.describe(torch.rand(2, 20)))
-    assert_close(network.paint(picture, brush), painting)
+    painting, conditioning = network.survey(picture, network.describe(torch.rand(2, 20)))
+    assert_close(network.paint(picture, conditioning), painting)
 
 
 def test_noise_of_zeros_asks_for_a_clip_s_painting():
@@ -89,53 +90,55 @@ def test_noise_of_zeros_asks_for_a_clip_s_painting():
     torch.nn.init.normal_(network.grain.head.bias)
     code, noise = network.describe(torch.rand(2, 20)), torch.rand(2, 1, 32, 40) * 2 - 1
     noise[1] = 0
-    (mixed, brush), (calm, _) = (network.survey(picture, code, noise=x) for x in (noise, None))
+    (mixed, conditioning), (calm, _) = (
+        network.survey(picture, code, noise=x) for x in (noise, None)
+    )
     assert_close(mixed[1], calm[1])
     assert (mixed[0] - calm[0]).abs().mean() > 0.01
-    assert_close(network.paint(picture, brush, noise), mixed)
+    assert_close(network.paint(picture, conditioning, noise), mixed)
 
 
 def test_a_pruned_network_paints_a_clip_as_its_donor_would_without_the_lost_blocks():
-    donor = CompactSCTNet(20, (4, 8, 8), 8, 0.5, grain=True, rounding=True)
+    donor = CompactSCTNet(20, (4, 8, 8), 8, 0.5, grain=True, quantised=True)
     torch.nn.init.normal_(donor.grain.head.weight, std=0.1)
-    lean = CompactSCTNet(20, (4, 8, 8), 8, 0.5, rounding=True, depths=(1, 1, 2))
+    lean = CompactSCTNet(20, (4, 8, 8), 8, 0.5, quantised=True, depths=(1, 1, 2))
     lean.load_state_dict(fitted(lean, donor.state_dict()))
     for block in (donor.blocks[2], donor.up_middle.blocks[1]):
-        block.forward = lambda x, hand: x
+        block.forward = lambda x, ops: x
     picture, style = torch.rand(2, 3, 32, 40), torch.rand(2, 20)
     assert_close(*(net.survey(picture, net.describe(style))[0] for net in (lean, donor)))
 
 
-def test_the_integer_hand_computes_what_training_rounds():
-    network, pixels = CompactSCTNet(20, (4, 8, 8), 8, 0.5, rounding=True), photo(256, 256)
+def test_the_integer_graph_computes_what_training_simulates():
+    network, pixels = CompactSCTNet(20, (4, 8, 8), 8, 0.5, quantised=True), photo(256, 256)
     picture = to_tensor([pixels], "cpu")
-    _, brush = network.survey(picture, network.describe(torch.rand(1, 20)))
-    trained = network.paint(picture, brush, rounding=RoundingHand)
-    rimmed = network.paint(torch.tensor(pixels)[None], brush, rounding=IntegerHand)
+    _, conditioning = network.survey(picture, network.describe(torch.rand(1, 20)))
+    trained = network.paint(picture, conditioning, quantisation=FakeQuantOps)
+    rimmed = network.paint(torch.tensor(pixels)[None], conditioning, quantisation=IntegerOps)
     inner = rimmed[..., 8 + 96 : -8 - 96, 8 + 96 : -8 - 96] - trained[..., 96:-96, 96:-96]
-    assert inner.abs().mean() < 0.2 * (trained - network.paint(picture, brush)).abs().mean()
+    assert inner.abs().mean() < 0.2 * (trained - network.paint(picture, conditioning)).abs().mean()
 
 
 def test_rounded_sub_pixels_draw_no_grid_on_a_flat_picture():
     layer = Subpixel(8)
     torch.nn.init.normal_(layer.weight)
-    flat = layer(torch.rand(1, 8, 1, 1).expand(1, 8, 4, 4), RoundingHand(None, torch.ones(0)))
+    flat = layer(torch.rand(1, 8, 1, 1).expand(1, 8, 4, 4), FakeQuantOps(None, torch.ones(0)))
     assert_close(flat.unflatten(1, (3, 4)).std(2), torch.zeros(1, 3, 4, 4), atol=1e-4, rtol=0)
 
 
 @torch.no_grad()
 def test_reviving_changes_nothing_but_wakes_dead_filters():
-    layer, x, hand = Down(4, 8), torch.randn(1, 4, 16, 16), Hand(lambda film, x: x)
+    layer, x, ops = Down(4, 8), torch.randn(1, 4, 16, 16), FloatOps(lambda film, x: x)
     layer.shrink.weight[:3], layer.shrink.bias[:3] = 0, -1
-    before = layer(x, hand)
+    before = layer(x, ops)
     layer.revive()
-    assert_close(layer(x, hand), before)
-    assert (hand.conv(layer.shrink, x).amax((0, 2, 3)) > 0).all()
+    assert_close(layer(x, ops), before)
+    assert (ops.conv(layer.shrink, x).amax((0, 2, 3)) > 0).all()
 
 
-@pytest.mark.parametrize("method", METHODS)
-def test_each_method_reads_the_style_and_weighs_as_it_trains(method):
-    network = Transfer(method, "relu4_1", narrow=16)
+@pytest.mark.parametrize("transform", TRANSFORMS)
+def test_each_transform_reads_the_style_and_weighs_as_it_trains(transform):
+    network = EncoderDecoder(transform, "relu4_1", narrow=16)
     content, style = (
         {"relu4_1": torch.rand(1, 512, n, n), "relu5_1": torch.rand(1, 512, n // 2, n // 2)}
         for n in (4, 8)
@@ -148,17 +151,25 @@ def test_each_method_reads_the_style_and_weighs_as_it_trains(method):
     assert painting.shape == (1, 3, 32, 32)
 
 
+@pytest.mark.parametrize("size", [(6, 10), (30, 18), (32, 32)])
+def test_sanet_pools_nothing_of_a_style_that_fits_its_grid(size):
+    sanet, content = SANet(512), [torch.rand(1, 512, 4, 4), torch.rand(1, 512, 2, 2)]
+    style = [torch.rand(1, 512, *size), torch.rand(1, 512, size[0] // 2, size[1] // 2)]
+    codes = (sanet.describe(style, weight) for weight in (None, torch.ones(1, 1, *size)))
+    assert_close(*(sanet(content, sanet.survey(content, code, None)) for code in codes))
+
+
 def test_adain_gives_the_style_s_moments():
-    method, content, style = AdaIN(4), [torch.randn(1, 4, 9, 9)], [3 * torch.rand(1, 4, 5, 5)]
-    fused = method(content, method.survey(content, method.describe(style, None), None))
+    transform, content, style = AdaIN(4), [torch.randn(1, 4, 9, 9)], [3 * torch.rand(1, 4, 5, 5)]
+    fused = transform(content, transform.survey(content, transform.describe(style, None), None))
     assert_close(moments(fused), moments(style[0]), atol=1e-4, rtol=0)
 
 
-def test_cut_s_brush_repeats_its_instance_norms():
+def test_cut_s_conditioning_repeats_its_instance_norms():
     network, picture = Generator(4, 2), torch.rand(1, 3, 32, 40)
-    result, brush = network.survey(picture, torch.zeros(1, 1), torch.ones(1, 1, 32, 40))
+    result, conditioning = network.survey(picture, torch.zeros(1, 1), torch.ones(1, 1, 32, 40))
     assert_close(result, network(picture)[0], atol=1e-4, rtol=0)
-    assert_close(network.paint(picture, brush), result)
+    assert_close(network.paint(picture, conditioning), result)
     assert [x.shape[1] for x in network.encode(picture)] == network.channels
 
 
@@ -172,5 +183,5 @@ def test_the_core_applies_maps_as_training_does():
     grid, pixels = torch.eye(3, 4) + torch.randn(1, 3, 5, 3, 4) / 10, photo(50, 37)
     expected = guided.apply(grid, to_tensor([pixels], "cpu"))[0].permute(1, 2, 0).clamp(0, 1) * 255
     assert_close(
-        torch.tensor(maps.apply(grid[0].numpy(), pixels)).float(), expected, atol=0.51, rtol=0
+        torch.tensor(grading.apply(grid[0].numpy(), pixels)).float(), expected, atol=0.51, rtol=0
     )

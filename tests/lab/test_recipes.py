@@ -1,7 +1,9 @@
 """What holds for every recipe: resuming, sharing between processes, and export."""
 
+import functools
 import json
 import os
+import re
 import subprocess
 import sys
 from dataclasses import replace
@@ -15,11 +17,12 @@ from safetensors.torch import load_file
 from samples import error, load, photo, save, video
 from tiny import TINY, run
 
-from underpaint import Style, Stylizer, UnderpaintError
+from underpaint import Model, Style, Stylizer, UnderpaintError
 from underpaint.lab.checkpoint import Checkpoint
 from underpaint.lab.data import to_tensor
-from underpaint.lab.export import export
-from underpaint.lab.presets import PRESETS, from_stage, paper
+from underpaint.lab.export import export, write_model
+from underpaint.lab.methods.sctnet.presets import sctnet, sctnet_photo
+from underpaint.lab.registry import PRESETS, build, from_stage
 
 
 @pytest.fixture(scope="module", autouse=True)
@@ -33,10 +36,14 @@ def _one_thread():
 
 @pytest.fixture(scope="module")
 def runs(tmp_path_factory):
+    """Gives each recipe's finished run, which is trained when it is first asked for."""
     folder = tmp_path_factory.mktemp("one")
-    finished = {name: run(settings, folder / name) for name, settings in TINY.items()}
-    for one in finished.values():
-        one.train()
+
+    @functools.cache
+    def finished(name):
+        (one := run(TINY[name], folder / name)).train()
+        return one
+
     return finished
 
 
@@ -60,7 +67,7 @@ def test_two_steps_and_a_resume_equal_four(name, runs):
     resumed = run(TINY[name], "parts")
     assert resumed.step == 2
     resumed.train()
-    parts, whole = (Checkpoint.read(one.folder).tensors for one in (resumed, runs[name]))
+    parts, whole = (Checkpoint.read(one.folder).tensors for one in (resumed, runs(name)))
     torch.testing.assert_close(parts, whole, rtol=0, atol=0)
 
 
@@ -72,21 +79,56 @@ def test_two_processes_match_one_and_each_other(name, runs, shared):
         return
     one, two = (
         json.loads((folder / "losses.jsonl").read_text())
-        for folder in (runs[name].folder, shared / name)
+        for folder in (runs(name).folder, shared / name)
     )
     slack = 0.2 if name in ("grain", "end-to-end") else 0.04  # these two round to 8 bits
     for loss in one.keys() - {"seconds"}:
         assert two[loss] == pytest.approx(one[loss], rel=slack, abs=0.01), loss
 
 
+@pytest.mark.parametrize("name", TINY)
+def test_in_bf16_pixels_coordinates_and_targets_stay_float32(name):
+    trial, batches, kinds = (
+        run(replace(TINY[name], steps=1), "run", precision="bf16-mixed"),
+        [],
+        set(),
+    )
+    trial.recipe.register_forward_pre_hook(lambda _, inputs: batches.append(inputs[0]))
+    for module in trial.recipe.modules():
+        if isinstance(module, torch.nn.Conv2d):
+            module.register_forward_hook(lambda _, __, output: kinds.add(output.dtype))
+    trial.train()
+    assert torch.bfloat16 in kinds
+    tensors = {key: x for key, x in batches[0].items() if torch.is_tensor(x)}
+    rounded = {key for key, x in tensors.items() if x.dtype != torch.float32}
+    # VGG's activations come out of bf16 convolutions, as those of the result do.
+    assert all(re.match("content_relu|style_relu|feature|stroke_vectors", key) for key in rounded)
+
+
+def test_an_exported_sanet_attends_to_every_place_of_a_large_style():
+    """All of this style's red lies in rows that sampling every second one would skip."""
+    recipe = build(replace(TINY["sanet"], shallow=False))
+    write_model(recipe, [], Path("model"))
+    style, weight = photo(512, 512, "astronaut"), np.full((512, 512), 255, np.uint8)
+    style[np.arange(512) // 8 % 2 == 1] = 255, 0, 0
+    code = Model("model", exact=True).measure(style, weight)
+    with torch.no_grad():
+        trained = recipe.network.describe(recipe.vgg(to_tensor([style], "cpu")))
+    pooled, whole = (np.reshape(x, (1025, -1)) for x in (code, trained.numpy()))
+    assert np.exp(pooled[-1]).sum() == pytest.approx(whole.shape[1], rel=1e-3)
+    pooled = pooled[:-1, : 32 * 32].reshape(-1, 32, 32)
+    expected = whole[:-1, : 64 * 64].reshape(-1, 32, 2, 32, 2).mean((2, 4))
+    assert error(pooled, expected) < 1e-3 * np.abs(expected).mean()
+
+
 @pytest.mark.parametrize("name", ["photo", "adain", "sanet", "linear"])
 def test_an_exported_model_paints_as_torch_does(name, runs):
-    folder, _ = export(runs[name].folder, Path("model"))
+    folder, _ = export(runs(name).folder, Path("model"))
     content, style = photo(96, 64), photo(128, 128, "astronaut")
-    objective = runs[name].recipe.objective.eval()
+    recipe = runs(name).recipe.eval()
     with torch.no_grad():
-        pair = objective.analyse_content(to_tensor([content], "cpu"))
-        expected = objective.stylize(pair | objective.analyse_style(to_tensor([style], "cpu")))
+        pair = recipe.analyse_content(to_tensor([content], "cpu"))
+        expected = recipe.stylize(pair | recipe.analyse_style(to_tensor([style], "cpu")))
     expected = np.moveaxis(expected[0].clamp(0, 1).numpy() * 255, 0, 2)
     assert error(Stylizer(style, model=folder).paint(content), expected) < 2.5
     assert Stylizer(photo(3, 2), model=folder)(photo(5, 7)).size == (5, 7)
@@ -98,11 +140,11 @@ def test_an_exported_model_paints_as_torch_does(name, runs):
 
 
 def test_a_cut_model_translates_pictures_and_video(runs, cli):
-    export(runs["cut"].folder, Path("model"))
+    export(runs("cut").folder, Path("model"))
     assert cli("translate", save(photo(), "a.png"), video("b.mp4"), "--model", "model")[0] == 0
     assert cli.out.split() == ["a-translated.png", "b-translated.mp4"]
     with torch.no_grad():
-        expected, _ = runs["cut"].recipe.translating.network(to_tensor([photo()], "cpu"))
+        expected, _ = runs("cut").recipe.network(to_tensor([photo()], "cpu"))
     assert error(load("a-translated.png"), expected[0].permute(1, 2, 0) * 255) < 2.5
     status, (line,) = cli("stylize", "a.png", "--style", "a.png", "--model", "model")
     assert (status, "takes no style" in line) == (1, True)
@@ -111,18 +153,18 @@ def test_a_cut_model_translates_pictures_and_video(runs, cli):
 def test_runs_of_one_network_share_their_graphs(runs):
     other = run(replace(TINY["cut"], seed=1), "other")
     other.train()
-    export(runs["cut"].folder, Path("first"), Path("graphs"))
+    export(runs("cut").folder, Path("first"), Path("graphs"))
     _, differences = export(other.folder, Path("second"), Path("graphs"))
     assert max(differences.values()) < 0.005
     assert error(*(Stylizer(None, model=name).paint(photo()) for name in ("first", "second"))) > 5
 
 
 def test_another_method_starts_from_a_run_s_decoder(runs):
-    later, earlier = run(TINY["sanet"], "next", runs["adain"].folder), runs["adain"]
-    ours, theirs = (one.recipe.objective.network.decoder.state_dict() for one in (later, earlier))
+    later, earlier = run(TINY["sanet"], "next", runs("adain").folder), runs("adain")
+    ours, theirs = (one.recipe.network.decoder.state_dict() for one in (later, earlier))
     torch.testing.assert_close(ours, theirs)
     with pytest.raises(UnderpaintError, match="another shape"):
-        run(TINY["sct"], "other", runs["cut"].folder)
+        run(TINY["sct"], "other", runs("cut").folder)
 
 
 @pytest.mark.parametrize("name", PRESETS)
@@ -132,8 +174,8 @@ def test_presets_survive_a_checkpoint(name):
 
 
 def test_the_paper_s_schedule():
-    settings = paper.sctnet()
+    settings = sctnet()
     rates = [settings.adam_rate * settings.rate(step) for step in (0, 20_000, 159_999)]
     assert rates == pytest.approx([1e-4, 5e-5, 1e-4 / 9], rel=1e-4)
     with pytest.raises(UnderpaintError, match="ccpl-layers"):
-        replace(paper.sctnet_photo(), ccpl_layers=4)
+        replace(sctnet_photo(), ccpl_layers=4)

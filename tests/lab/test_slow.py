@@ -7,9 +7,9 @@ from samples import MODELS, PAINTING, error, load, photo, save, video
 from underpaint import Stylizer, UnderpaintError, inspect
 from underpaint.lab.data import to_tensor
 from underpaint.lab.losses.perceptual import gram_loss
+from underpaint.lab.methods.gatys import Gatys
+from underpaint.lab.methods.wct import whiten_and_colour
 from underpaint.lab.nets.statistics import mean_and_covariance
-from underpaint.lab.slow.gatys import Gatys
-from underpaint.lab.slow.wct import whiten_and_colour
 
 STYLE = photo(64, 64, "starry_night")
 

@@ -41,7 +41,7 @@ def run(arguments: argparse.Namespace) -> None:
         return _print(lambda folder: features(folder, timings.features))
     baseline = None
     if has_extra():
-        from underpaint.lab.baseline import baseline as make_baseline
+        from underpaint.lab.methods.sctnet.baseline import baseline as make_baseline
 
         baseline = make_baseline(512)
     return _print(

@@ -98,9 +98,9 @@ def evaluate(arguments: argparse.Namespace) -> None:
 
 def reproduce(arguments: argparse.Namespace) -> None:
     require_extra()
-    from underpaint.lab.studies.bench import Bench
+    from underpaint.lab.studies.runner import Runner
 
     paper, name = arguments.study.replace("-", "_").split("_", 1)
     study = getattr(import_module(f"underpaint.lab.studies.{paper}"), name)
-    bench = Bench(arguments.data, arguments.out, arguments.published, say, arguments.models)
-    print(study(bench), end="")
+    runner = Runner(arguments.data, arguments.out, arguments.published, say, arguments.models)
+    print(study(runner), end="")

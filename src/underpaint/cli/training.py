@@ -1,6 +1,7 @@
 """underpaint train, export and import-ccpl"""
 
 import argparse
+import re
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated, Any
@@ -39,8 +40,9 @@ def train(arguments: argparse.Namespace) -> None:
     import tyro
     from tqdm import tqdm
 
-    from underpaint.lab.loop import Machine, Run
-    from underpaint.lab.presets import PRESETS, build
+    from underpaint.lab.loop import Run
+    from underpaint.lab.machine import Machine
+    from underpaint.lab.registry import PRESETS
 
     name, *words = arguments.words or ["--help"]
     if name in ("-h", "--help"):
@@ -68,10 +70,9 @@ def train(arguments: argparse.Namespace) -> None:
         machine: Annotated[Machine, flat] = field(default_factory=Machine)
         settings: Annotated[type(preset), flat] = preset  # type: ignore[valid-type]
 
+    words = [re.sub(r"^--method\b", "--transform", word) for word in words]
     command = tyro.cli(Command, prog=f"underpaint train {name}", args=words)
-    recipe = build(command.settings)
-    recipe.open(command.content, command.style)
-    run = Run(recipe, command.out, command.machine, command.start_from)
+    run = Run(command.settings, command.content, command.style, command.out, command.machine, command.start_from)
     is_first = run.fabric.is_global_zero
     with tqdm(
         total=run.settings.steps, initial=run.step, unit="step", disable=None if is_first else True
@@ -82,10 +83,10 @@ def train(arguments: argparse.Namespace) -> None:
             bar.update()
 
         run.train(report)
-    for path in sorted(recipe.skipped):
+    for path in sorted(run.data.skipped):
         say(f"note: {path}: skipped, as it cannot be read")
     if is_first:
-        say(f"{run.step} steps done; {len(recipe.skipped)} unreadable pictures skipped")
+        say(f"{run.step} steps done; {len(run.data.skipped)} unreadable pictures skipped")
 
 
 def export(arguments: argparse.Namespace) -> None:
@@ -97,7 +98,7 @@ def export(arguments: argparse.Namespace) -> None:
 
 def import_ccpl(arguments: argparse.Namespace) -> None:
     require_extra()
-    from underpaint.lab.importing import import_ccpl
+    from underpaint.lab.methods.sctnet.importing import import_ccpl
 
     files = arguments.vgg, arguments.sct, arguments.decoder
     _tell(arguments.output, import_ccpl(*files, arguments.output))

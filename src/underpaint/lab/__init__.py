@@ -1,5 +1,5 @@
-"""Training, export and evaluation: the `train` extra, and the only importer of torch."""
+"""Training, export and evaluation. Everything here needs the `train` extra."""
 
-from underpaint.lab.losses.ccpl import CCPL
+lazy from underpaint.lab.losses.ccpl import CCPL
 
 __all__ = ["CCPL"]

@@ -4,7 +4,7 @@ import json
 import logging
 import shutil
 import warnings
-from dataclasses import asdict
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -15,35 +15,39 @@ from safetensors.torch import save_file
 from torch import Tensor, nn
 from torch.export import Dim
 
+from underpaint.engines.openvino import Graph
 from underpaint.errors import UnderpaintError
 from underpaint.lab.checkpoint import Checkpoint
-from underpaint.lab.presets import build, from_stage
-from underpaint.lab.recipes.base import Call, Recipe
+from underpaint.lab.graphs import Call
+from underpaint.lab.recipe import Recipe
+from underpaint.lab.registry import build, from_stage, method_of
+from underpaint.lab.settings import Stage
 from underpaint.media.atomic import atomic
-from underpaint.runtime.engine import Graph
-from underpaint.runtime.model import CARD, Card
+from underpaint.models.folder import write_manifest
 
-Places = dict[str, dict[str, str]]  # where each weight lies, as ONNX's external data says it
+type Places = dict[str, dict[str, str]]  # where each weight lies, as ONNX's external data says it
 
 TOLERANCE = 0.005  # of the largest value; a little over one level in 255
-ROUNDED_TOLERANCE = 0.015  # the same for the mean difference of a graph in integers
+QUANTISED_TOLERANCE = 0.015  # the same for the mean difference of a graph in integers
 
 
 def export(
     run: Path, folder: Path | None = None, graphs: Path | None = None
 ) -> tuple[Path, dict[str, float]]:
-    """The new model folder, and each graph's largest difference from torch, relative."""
+    """Export a run. Gives the new folder, and each graph's relative difference from torch."""
     saved = Checkpoint.read(run)
     folder = folder or run / f"model-{saved.step}"
     recipe = build(from_stage(saved.stages[-1]))
-    recipe.load_state_dict(saved.under("recipe."))
+    saved.restore(recipe)
     return folder, write_model(recipe, saved.history(), folder, graphs)
 
 
 def write_model(
-    recipe: Recipe, history: list[dict[str, Any]], folder: Path, graphs: Path | None = None
+    recipe: Recipe, history: list[Stage], folder: Path, graphs: Path | None = None
 ) -> dict[str, float]:
-    """Gives each graph's difference from torch. The recipe's weights are rounded to float16.
+    """Write a model folder, and give each graph's difference from torch.
+
+    The recipe's weights are rounded to float16 in place.
 
     Tracing is slow, so runs of one network may share a folder of `graphs`. Those are not optimised,
     which would fold small weights into them.
@@ -51,29 +55,29 @@ def write_model(
     if folder.exists():
         raise UnderpaintError(f"{folder}: exists already; remove it, or name another with -o")
     recipe.eval()
-    parts = nn.ModuleDict(recipe.parts).half().float()  # check against the weights as stored
+    parts = nn.ModuleDict(recipe.parts).half().float()  # check against the weights as to_8_bits
     # The optimiser would fold batch norm into a convolution's weights, and keep their name.
     optimise = graphs is None and not any(isinstance(m, nn.BatchNorm2d) for m in parts.modules())
     with atomic(folder) as draft, torch.no_grad():
         draft.mkdir()
         places = _write_weights(parts, draft)
-        calls, facts = recipe.calls(), recipe.facts()
+        method = method_of(recipe.settings)
+        calls, manifest = method.graphs(recipe), method.manifest(recipe)
         files, errors = {name: f"{name}.onnx" for name in calls}, {}
         for name, call in calls.items():
             kept = (graphs or draft) / files[name]
             if not kept.exists():
-                traced = _trace(call, parts, facts["stride"], optimise)
+                traced = _trace(call, parts, manifest.stride, optimise)
                 with atomic(kept) as file:
                     onnx.save(_refer(traced, places), file)
             if graphs:
                 shutil.copy(kept, draft)
             errors[name] = _difference(call, draft / files[name])
-            if not errors[name] <= (ROUNDED_TOLERANCE if call.rounds else TOLERANCE):
+            if not errors[name] <= (QUANTISED_TOLERANCE if call.quantised else TOLERANCE):
                 raise UnderpaintError(
                     f"{folder}: exported {name} differs from torch by {errors[name]:.2%}"
                 )
-        card = Card(files, training=history, **facts)
-        (draft / CARD).write_text(json.dumps(asdict(card), indent=1) + "\n")
+        write_manifest(draft, replace(manifest, training=history))
     return errors
 
 
@@ -143,7 +147,7 @@ def _refer(model: onnx.ModelProto, places: Places) -> onnx.ModelProto:
 
 
 def _difference(call: Call, path: Path) -> float:
-    """At another size than was traced, so that a size baked into the graph shows."""
+    """The graph's error at another size than was traced, so that a size baked into it shows."""
     inputs = [
         torch.cat([x, x.flip(2)], 1)[:, :, 16:] if _is_free(call, x) else x
         for x in call.example.values()
@@ -151,7 +155,7 @@ def _difference(call: Call, path: Path) -> float:
     ours = call.function(*inputs)
     expected = [x.numpy() for x in (ours if isinstance(ours, tuple) else [ours])]
     found = Graph(path, exact=True)(*(x.numpy() for x in inputs))
-    summary: Any = np.mean if call.rounds else np.max
+    summary: Any = np.mean if call.quantised else np.max
     errors = [
         summary(np.abs(a - b.astype(np.float32)))
         / (255 if b.dtype == np.uint8 else np.abs(b).max() or 1)

@@ -1,164 +1,150 @@
-"""The one training loop. It knows no recipe."""
+"""The training loop, which every method shares."""
 
 import json
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass
-from functools import partial
+from collections.abc import Callable, Generator, Iterator
+from contextlib import closing, contextmanager
 from pathlib import Path
-from typing import Any, Literal
 
 import numpy as np
 import torch
-from lightning_fabric import Fabric
 from PIL import Image
 from torch import nn
 
 from underpaint.errors import UnderpaintError
-from underpaint.lab.checkpoint import NAME, Checkpoint, read_parts
-from underpaint.lab.recipes.base import Batch, Recipe
+from underpaint.lab.checkpoint import NAME, Checkpoint, modules_of, read_parts, read_stages
+from underpaint.lab.data import Batch, Data
+from underpaint.lab.machine import Machine
+from underpaint.lab.registry import build, method_of
+from underpaint.lab.settings import Settings, Stage
 from underpaint.media.atomic import atomic
-from underpaint.runtime.model import CARD, Card
+from underpaint.models.folder import CARD
 
-Report = Callable[[dict[str, float]], None]
-Weights = dict[str, torch.Tensor]
+type Report = Callable[[dict[str, float]], None]
+
 LOG_EVERY = 50
 
 
-@dataclass(frozen=True)
-class Machine:
-    """Where and how a run goes. Any of it may change when the run resumes."""
-
-    accelerator: Literal["auto", "cpu", "cuda"] = "auto"
-    devices: int = 1
-    """GPUs, or CPU processes, on each node."""
-    nodes: int = 1
-    precision: Literal["auto", "bf16-mixed", "32-true"] = "auto"
-    """auto is bf16 where the hardware has it."""
-    save_every: int = 500
-    """Steps between checkpoints and sample sheets."""
-
-    def launch(self) -> Fabric:
-        cuda = self.accelerator == "cuda" or (
-            self.accelerator == "auto" and torch.cuda.is_available()
-        )
-        bf16 = (
-            torch.cuda.is_bf16_supported(False) if cuda else torch.cpu._is_avx512_bf16_supported()
-        )
-        best: Literal["bf16-mixed", "32-true"] = "bf16-mixed" if bf16 else "32-true"
-        fabric = Fabric(
-            accelerator="cuda" if cuda else "cpu",
-            devices=self.devices,
-            num_nodes=self.nodes,
-            precision=best if self.precision == "auto" else self.precision,
-        )
-        fabric.launch()
-        return fabric
-
-
 class Run:
-    """A recipe in training, kept in `folder`. It resumes from any checkpoint there."""
+    """A recipe in training, kept in `folder`. It resumes from any checkpoint there.
+
+    `content` and `style` are folders of pictures. A new run takes its first weights from `start`,
+    which is another run or a model folder.
+    """
 
     def __init__(
-        self, recipe: Recipe, folder: Path, machine: Machine, start: Path | None = None
+        self,
+        settings: Settings,
+        content: Path,
+        style: Path,
+        folder: Path,
+        machine: Machine | None = None,
+        start: Path | None = None,
     ) -> None:
-        """A new run takes its first weights from `start`, a run or a model folder."""
-        self.recipe, self.settings = recipe, recipe.settings
-        self.folder, self.machine = folder, machine
-        self.fabric = machine.launch()
-        if (batch := self.settings.batch) % (devices := self.fabric.world_size):
-            raise UnderpaintError(f"a batch of {batch} cannot be shared by {devices} devices")
-        recipe.to(self.fabric.device)
-        self.groups = [objective.optimisers() for objective in recipe.objectives]
-        self.optimisers = [optimiser for group in self.groups for optimiser in group]
-        self.peaks = [optimiser.param_groups[0]["lr"] for optimiser in self.optimisers]
-        self.step, self.stages = self._begin(start)
-        self.objectives = [self.fabric.setup_module(o) for o in recipe.objectives]
+        self.settings, self.folder, self.machine = settings, folder, machine or Machine()
+        self.data = Data(settings.sampling, settings.seed, content, style)
+        self.fabric = self.machine.launch(settings.batch)
+        self.data.device, self.recipe = self.fabric.device, build(settings)
+        learners = [x.to(self.fabric.device) for x in (self.recipe, *self.recipe.adversaries)]
+        groups = [learner.optimisers() for learner in learners]
+        self.optimisers = [optimiser for group in groups for optimiser in group]
+        self._peaks = [optimiser.param_groups[0]["lr"] for optimiser in self.optimisers]
+        if (folder / NAME).exists():
+            self.step, self.stages = self._resume()
+        else:
+            self.step, self.stages = 0, [*self._begin(start), settings.to_stage()]
+        self._learners = list(zip(map(self.fabric.setup_module, learners), groups, strict=True))
 
     def train(self, report: Report = lambda losses: None) -> None:
-        """Go on to the last step. In the first process, `report` hears each one's losses."""
+        """Go on to the last step. In the first process, `report` gets each step's losses."""
         recent: list[dict[str, float]] = []
         began = time.monotonic()
-        while self.step < self.settings.steps:
-            recent.append(self._advance())
-            self.step += 1
-            last = self.step == self.settings.steps
-            if not self.fabric.is_global_zero:
-                recent.clear()
-                continue
-            report(recent[-1])
-            if last or self.step % LOG_EVERY == 0:
-                self._log(recent, time.monotonic() - began)
-                recent, began = [], time.monotonic()
-            if last or self.step % self.machine.save_every == 0:
-                self._save()
+        with closing(self.batches()) as batches:
+            for batch in batches:
+                losses = self._advance(batch)
+                self.step += 1
+                if not self.fabric.is_global_zero:
+                    continue
+                recent.append(losses)
+                report(losses)
+                is_last = self.step == self.settings.steps
+                if is_last or self.step % LOG_EVERY == 0:
+                    self._log(recent, time.monotonic() - began)
+                    recent, began = [], time.monotonic()
+                if is_last or self.step % self.machine.save_every == 0:
+                    self._save()
         self.fabric.barrier()
 
-    def _begin(self, start: Path | None) -> tuple[int, list[dict[str, Any]]]:
-        stage = self.settings.to_stage()
-        if (self.folder / NAME).exists():
-            saved = Checkpoint.read(self.folder)
-            begun = saved.stages[-1]
-            if begun["recipe"] == stage["recipe"]:
-                begun = self.settings.from_stage(begun).to_stage()
-            if changed := [key for key in stage if begun.get(key) != stage[key]]:
-                raise UnderpaintError(
-                    f"{self.folder} was begun with other settings ({', '.join(changed)}); "
-                    "repeat them, or begin a new run with --start-from"
-                )
-            self.recipe.load_state_dict(saved.under("recipe."))
-            saved.restore(self.optimisers)
-            return saved.step, saved.stages
-        return 0, [*self._inherit(start), stage]
-
-    def _inherit(self, start: Path | None) -> list[dict[str, Any]]:
-        """Set a new run's first weights, and tell the stages that made them."""
-        if start is None and self.recipe.needs_start:
-            raise UnderpaintError("this run builds on a trained AdaIN; name it with --start-from")
-        if start is None or (start / CARD).exists():
+    def batches(self) -> Generator[Batch]:
+        """This process's share of each remaining step's batch. Each step seeds torch anew."""
+        settings, recipe, size = self.settings, self.recipe, self.settings.batch
+        steps, rank = range(self.step, settings.steps), self.fabric.global_rank
+        numbers = (range(n * size + rank, (n + 1) * size, self.fabric.world_size) for n in steps)
+        analysers = recipe.analyse_content, recipe.analyse_style
+        loaded = self.data.samples(numbers, analysers, self.machine.loader_workers)
+        for step in steps:
+            torch.manual_seed(int(np.random.default_rng([settings.seed, step]).integers(2**62)))
             with self._inference():
-                self.recipe.prepare()
-        if start is None:
-            return []
-        if (start / CARD).exists():
-            for name, weights in read_parts(start, self.recipe.parts).items():
-                with self._inference():
-                    _load(partial(self.recipe.adopt, self.recipe.parts[name]), weights, start)
-            return Card.read(start).training
-        saved = Checkpoint.read(start)
-        with self._inference():
-            _load(self.recipe.inherit, saved.under("recipe."), start)
-        return saved.history()
+                batch = recipe.batch(next(loaded))
+            yield batch
 
-    def _advance(self) -> dict[str, float]:
-        settings, fabric = self.settings, self.fabric
-        torch.manual_seed(int(np.random.default_rng([settings.seed, self.step]).integers(2**62)))
-        samples = range(self.step * settings.batch, (self.step + 1) * settings.batch)
+    def _resume(self) -> tuple[int, list[Stage]]:
+        saved, stage = Checkpoint.read(self.folder), self.settings.to_stage()
+        begun = saved.stages[-1]
+        if begun["recipe"] == stage["recipe"]:
+            begun = self.settings.from_stage(begun).to_stage()
+        if changed := [key for key in stage if begun.get(key) != stage[key]]:
+            raise UnderpaintError(
+                f"{self.folder} was begun with other settings ({', '.join(changed)}); "
+                "repeat them, or begin a new run with --start-from"
+            )
+        saved.restore(self.recipe, self.optimisers)
+        return saved.step, saved.stages
+
+    def _begin(self, start: Path | None) -> list[Stage]:
+        """Set a new run's first weights, and give the stages that made them."""
+        recipe, method = self.recipe, method_of(self.settings)
+        if start is None and self.settings.needs_start:
+            raise UnderpaintError("this run builds on a trained AdaIN; name it with --start-from")
         with self._inference():
-            batch = self.recipe.batch(samples[fabric.global_rank :: fabric.world_size])
-        for optimiser, peak in zip(self.optimisers, self.peaks, strict=True):
+            if start is None:
+                recipe.prepare(self.data)
+                return []
+            if (start / CARD).exists():
+                parts = read_parts(start, recipe.parts)
+                recipe.prepare(self.data)
+                with _fitting(start):
+                    method.load_network(recipe, parts.pop("network"))
+                    for name, weights in parts.items():
+                        recipe.parts[name].load_state_dict(weights)
+                return read_stages(start)
+            saved = Checkpoint.read(start)
+            with _fitting(start):
+                method.load_run(recipe, saved.under("recipe."), self.data)
+                for prefix, module in modules_of(recipe).items():
+                    if module is not recipe and (weights := saved.under(prefix)):
+                        module.load_state_dict(weights)
+            return saved.history()
+
+    def _advance(self, batch: Batch) -> dict[str, float]:
+        for optimiser, peak in zip(self.optimisers, self._peaks, strict=True):
             group = optimiser.param_groups[0]
-            group["lr"] = peak if group.get("constant") else peak * settings.rate(self.step)
-        losses: dict[str, float] = {}
-        for objective, optimisers in zip(self.objectives, self.groups, strict=True):
-            losses |= self._descend(objective, optimisers, batch)
-        return losses
-
-    def _descend(
-        self, objective: nn.Module, optimisers: list[torch.optim.Optimizer], batch: Batch
-    ) -> dict[str, float]:
-        objective.zero_grad()
-        losses = objective(batch)
-        values = torch.stack(list(losses.values()))
-        self.fabric.backward(values.sum())
-        norm = nn.utils.clip_grad_norm_(objective.parameters(), self.settings.clip)
-        values = torch.as_tensor(self.fabric.all_reduce(values.detach()))
-        if not (values.sum() + norm).isfinite():
-            raise self._diverged()
-        for optimiser in optimisers:
-            optimiser.step()
-        return dict(zip(losses, values.tolist(), strict=True))
+            group["lr"] = peak if group.get("constant") else peak * self.settings.rate(self.step)
+        found: dict[str, float] = {}
+        for learner, optimisers in self._learners:
+            learner.zero_grad()
+            with self._autocast():
+                losses = learner(batch)
+            values = torch.stack(list(losses.values()))
+            self.fabric.backward(values.sum())
+            norm = nn.utils.clip_grad_norm_(learner.parameters(), self.settings.clip)
+            values = torch.as_tensor(self.fabric.all_reduce(values.detach()))
+            if not (values.sum() + norm).isfinite():
+                raise self._diverged()
+            for optimiser in optimisers:
+                optimiser.step()
+            found |= zip(losses, values.tolist(), strict=True)
+        return found
 
     def _diverged(self) -> UnderpaintError:
         return UnderpaintError(
@@ -168,11 +154,7 @@ class Run:
 
     def _log(self, recent: list[dict[str, float]], seconds: float) -> None:
         means = {name: round(float(np.mean([r[name] for r in recent])), 4) for name in recent[0]}
-        facts = {
-            "step": self.step,
-            "seconds": round(seconds, 2),
-            "skipped": len(self.recipe.skipped),
-        }
+        facts = {"step": self.step, "seconds": round(seconds, 2), "skipped": len(self.data.skipped)}
         self.folder.mkdir(parents=True, exist_ok=True)
         with (self.folder / "losses.jsonl").open("a") as log:
             log.write(json.dumps(facts | means) + "\n")
@@ -183,20 +165,23 @@ class Run:
             raise self._diverged()
         checkpoint.write(self.folder)
         with self._inference():
-            grid = self.recipe.sheet().permute(0, 3, 1, 4, 2).flatten(2, 3).flatten(0, 1)
+            grid = self.recipe.sheet(self.data).permute(0, 3, 1, 4, 2).flatten(2, 3).flatten(0, 1)
+        sheet = Image.fromarray((grid.clamp(0, 1) * 255).round().byte().cpu().numpy())
         with atomic(self.folder / "samples" / f"{self.step:07d}.jpg") as draft:
-            Image.fromarray((grid.clamp(0, 1) * 255).round().byte().cpu().numpy()).save(
-                draft, quality=92
-            )
+            sheet.save(draft, quality=92)
+
+    def _autocast(self) -> torch.autocast:
+        return torch.autocast(self.fabric.device.type, torch.bfloat16, self.machine.uses_bf16)
 
     @contextmanager
     def _inference(self) -> Iterator[None]:
-        with torch.no_grad(), self.fabric.autocast():
+        with torch.no_grad(), self._autocast():
             yield
 
 
-def _load(into: Callable[[Weights], object], weights: Weights, source: Path) -> None:
+@contextmanager
+def _fitting(source: Path) -> Iterator[None]:
     try:
-        into(weights)
+        yield
     except (RuntimeError, LookupError) as error:
         raise UnderpaintError(f"{source}: its network has another shape than this run's") from error

@@ -4,6 +4,7 @@ import tempfile
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from underpaint.bench.features import Feature
 from underpaint.bench.timing import scene
@@ -11,10 +12,11 @@ from underpaint.lab.evaluation import report
 from underpaint.lab.evaluation.cases import Protocol, cases
 from underpaint.lab.evaluation.scoring import Scorer
 from underpaint.lab.evaluation.subjects import Painting
-from underpaint.lab.loop import Machine, Run
-from underpaint.lab.presets import build, compact
+from underpaint.lab.loop import Run
+from underpaint.lab.methods.compact.presets import art_12
 from underpaint.media.saving import write_picture
-from underpaint.runtime.model import SHIPPED, Model
+from underpaint.models.folder import SHIPPED
+from underpaint.models.model import Model
 from underpaint.stylizer import Stylizer
 
 SIDES = {"small": 96, "large": 384}  # of a training crop; pictures have twice that
@@ -45,11 +47,10 @@ def features(folder: Path, scale: str) -> Iterator[Feature]:
         ["stylize", photo, "--style", style, *method, "-o", out, "--overwrite"],
     )
 
-    changes = {"steps": STEPS, "crop": side, "style_pool": 2, "content_pool": 2}
+    changes: dict[str, Any] = {"steps": STEPS, "crop": side, "style_pool": 2, "content_pool": 2}
 
     def train() -> None:
-        (recipe := build(replace(compact.art_12(), **changes))).open(photo, style)  # type: ignore[arg-type]
-        Run(recipe, fresh(), Machine(), SHIPPED / "art").train()
+        Run(replace(art_12(), **changes), photo, style, fresh(), start=SHIPPED / "art").train()
 
     words = [word for name, x in changes.items() for word in (f"--{name.replace('_', '-')}", x)]
     start = ["--start-from", SHIPPED / "art", "--out", fresh()]

@@ -10,7 +10,7 @@ from underpaint.errors import UnderpaintError
 from underpaint.lab.evaluation.cases import Case
 from underpaint.media import folders
 from underpaint.media.arrays import Pixels, resize, size_of
-from underpaint.runtime.model import Model
+from underpaint.models.model import Model
 from underpaint.stylizer import Stylizer
 
 Results = Callable[[int], Pixels]  # by the number of the frame

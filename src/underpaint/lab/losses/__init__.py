@@ -1,1 +1,1 @@
-"""Losses, one method to a file."""
+"""Losses on features and on pixels."""

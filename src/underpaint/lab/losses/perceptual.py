@@ -1,6 +1,6 @@
 """Content and style losses on VGG features. Each gives one value a sample, shape (N,).
 
-The paper writes Eq. 5 and 6 as norms; its weights belong to the mean squares used here.
+The CCPL paper writes Eq. 5 and 6 as norms; its weights belong to the mean squares used here.
 """
 
 import torch
@@ -25,18 +25,18 @@ def gram_loss(generated: Tensor, target: Tensor) -> Tensor:
     return distance / (size + 1e-6)
 
 
-def marks_loss(generated: Tensor, marks: Tensor) -> Tensor:
-    """Each place should look like one of the style's `marks`, and each mark like some place.
+def relaxed_emd(generated: Tensor, style: Tensor) -> Tensor:
+    """The relaxed earth mover's distance (Kolkin et al., 2019) of two sets of vectors (N, n, C).
 
-    Both are (N, places, C). This is a relaxed earth mover's distance (Kolkin et al., 2019) by
-    cosines. A Gram matrix is content with a blend of marks that the painter never made.
+    Each vector is matched to its nearest in the other set, by cosine distance, so it is in [0, 2].
+    Unlike a Gram loss, it is not satisfied by a blend of strokes that the painter never made.
     """
-    centre = marks.mean(1, keepdim=True)
-    ours, theirs = (normalize((x - centre).float(), dim=2) for x in (generated, marks))
+    centre = style.mean(1, keepdim=True)
+    ours, theirs = (normalize((x - centre).float(), dim=2) for x in (generated, style))
     with torch.no_grad():
-        likeness = ours @ theirs.mT
-    nearest_mark, nearest_place = (likeness.max(axis, keepdim=True).indices for axis in (2, 1))
-    forth = (ours * theirs.take_along_dim(nearest_mark, 1)).sum(2).mean(1)
+        cosines = ours @ theirs.mT
+    nearest_style, nearest_place = (cosines.max(axis, keepdim=True).indices for axis in (2, 1))
+    forth = (ours * theirs.take_along_dim(nearest_style, 1)).sum(2).mean(1)
     back = (theirs * ours.take_along_dim(nearest_place.mT, 1)).sum(2).mean(1)
     return 1 - (forth + back) / 2
 

@@ -49,7 +49,7 @@ def edge_loss(generated: Tensor, content: Tensor) -> Tensor:
 
 
 def gain_loss(maps: Tensor) -> Tensor:
-    """Strong gain brings out noise, banding and false colours; weak gain loses detail."""
+    """A penalty on colour maps (N, h, w, 3, 4) whose gain brings out noise, or loses detail."""
     matrix = maps[..., :3]
     light = product(maps.new_tensor(LUMA), matrix)
     steep = (vector_norm(light, dim=(3, 4)) * 3**0.5 - MOST_GAIN).relu()

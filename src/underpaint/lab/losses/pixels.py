@@ -11,17 +11,17 @@ SWATCHES = 16
 
 
 def swatches(pixels: Tensor) -> Tensor:
-    """The colours of a picture seen from afar, as (N, 256, 3)."""
+    """The mean colours of a 16 x 16 grid of cells, as (N, 256, 3)."""
     return adaptive_avg_pool2d(pixels.float(), SWATCHES).flatten(2).mT
 
 
-def palette_loss(generated: Tensor, target: Tensor) -> Tensor:
-    """Sliced Wasserstein distance to the style's `swatches`: large areas take its whole palette."""
+def sliced_wasserstein(generated: Tensor, target: Tensor) -> Tensor:
+    """The sliced Wasserstein distance of the result's `swatches` to the style's, in RGB."""
     return _sliced(swatches(generated), target)
 
 
-def tones_loss(generated: Tensor, target: Tensor) -> Tensor:
-    """The same in CIELAB, where dark colours count as much as they do to the eye."""
+def lab_sliced_wasserstein(generated: Tensor, target: Tensor) -> Tensor:
+    """`sliced_wasserstein` in CIELAB, where dark colours count as much as they do to the eye."""
     return _sliced(*(lab(x.mT[..., None])[..., 0].mT for x in (swatches(generated), target)))
 
 
@@ -63,7 +63,7 @@ def halo_loss(generated: Tensor, content: Tensor) -> Tensor:
 
 
 def glow_loss(generated: Tensor, content: Tensor) -> Tensor:
-    """Colours that are one in the photo and two in the painting, one of them beside an outline."""
+    """Changes of colour towards an outline, between two places that are alike in the photo."""
     ours, theirs = (avg_pool2d(x.float(), 8, stride=4) for x in (generated, content))
     spread = max_pool2d(theirs, 5, 1, 2) + max_pool2d(-theirs, 5, 1, 2)
     outline, total = (spread.mean(1, keepdim=True) / 0.15).clamp_max(1), ours.new_zeros(())
@@ -78,7 +78,7 @@ def glow_loss(generated: Tensor, content: Tensor) -> Tensor:
 
 
 def lattice_loss(generated: Tensor, cell: int = 8) -> Tensor:
-    """Edges that prefer some place within the network's cells, so that they line up as a grid."""
+    """How much edges depend on their position within a cell of pixels, which shows as a grid."""
     total = generated.new_zeros((), dtype=torch.float32)
     for rows in (grey := generated.float().mean(1), grey.mT):
         steps = rows.diff()[..., cell // 2 : 1 - cell // 2].unflatten(2, (-1, cell))

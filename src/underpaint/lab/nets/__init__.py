@@ -1,1 +1,1 @@
-"""Networks, one to a file."""
+"""Building blocks that the methods and the metrics share."""

@@ -1,21 +1,19 @@
-"""VGG features by layer name, and the measures that stand for a style."""
+"""VGG features by layer name."""
 
 import copy
 from collections.abc import Iterable, Sequence
-from itertools import chain
-from typing import Literal
+from typing import Literal, Self
 
 import torch
 from torch import Tensor, nn
 from torch.nn.functional import max_pool2d
 
-from underpaint.lab.nets.colour import palette
 from underpaint.lab.nets.hub import imagenet_weights
-from underpaint.lab.nets.statistics import moments, points, weigh
+from underpaint.lab.nets.statistics import average
 
 Depth = Literal["vgg16", "vgg19"]
-Padding = Literal["zeros", "reflect"]
-Features = dict[str, Tensor]
+type Padding = Literal["zeros", "reflect"]
+type Features = dict[str, Tensor]
 
 CONVOLUTIONS = {"vgg16": (2, 2, 3, 3, 3), "vgg19": (2, 2, 4, 4, 4)}
 WIDTHS = (64, 128, 256, 512, 512)
@@ -53,11 +51,21 @@ class VGG(nn.Module):
         self.deviation = nn.Buffer(torch.tensor([0.229, 0.224, 0.225])[:, None, None])
         self.requires_grad_(False)
 
+    def channels_last(self) -> Self:
+        """Lay the weights out as convolutions on a CPU run fastest."""
+        return self.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+
     def load_imagenet(self) -> None:
         weights = imagenet_weights(self.depth)
         for i, (layer, conv) in enumerate(self.convs.items()):
             index = 2 * i + int(layer[4]) - 1  # torchvision counts each ReLU and pooling too
             conv.load_state_dict({k: weights[f"features.{index}.{k}"] for k in ("weight", "bias")})
+
+    def mean_activations(self, photos: Iterable[Tensor]) -> Features:
+        """Each channel's mean over the photos, (C,), floored so that none is nearly 0."""
+        averages = [list(map(average, self(photo).values())) for photo in photos]
+        means = (torch.cat(layer).mean(0) for layer in zip(*averages, strict=True))
+        return {name: m.clamp_min(m.mean() / 4) for name, m in zip(self.layers, means, strict=True)}
 
     def normalise(self, units: Features) -> None:
         """Divide these layers' channels by their units, and leave what follows them unchanged."""
@@ -79,7 +87,7 @@ class VGG(nn.Module):
         return part
 
     def forward(self, pixels: Tensor, last: str | None = None) -> Features:
-        """With `last`, it stops at that layer."""
+        """From (N, 3, H, W) to a map (N, C, h, w) for each layer. With `last`, it stops there."""
         x, features = (pixels - self.mean) / self.deviation, {}
         for name, conv in self.convs.items():
             if name.endswith("_1") and name != "relu1_1":
@@ -90,14 +98,3 @@ class VGG(nn.Module):
             if name == last:
                 break
         return features
-
-
-def measures(pixels: Tensor, features: Iterable[Tensor], mask: Tensor | None = None) -> Tensor:
-    """All that a compact network is told of a style: its palette, then each layer's moments."""
-    if mask is None:
-        return torch.cat([palette(pixels), *chain(*map(moments, features))], 1)
-    parts = [palette(pixels[..., ::3, ::3], weigh(mask, 3))]
-    # Every third position is plenty, and does not fall in step with a JPEG's blocks.
-    for x, (scale, cell) in zip(features, ((1, 3), (2, 3), (4, 1), (8, 1)), strict=True):
-        parts += moments(points(x, cell), weigh(mask, scale * cell))
-    return torch.cat(parts, 1)

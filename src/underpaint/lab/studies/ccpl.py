@@ -14,14 +14,17 @@ from underpaint.bench.timing import scene, seconds
 from underpaint.lab.evaluation.cases import Case, Protocol, cases, media_in
 from underpaint.lab.evaluation.report import Means, beside, table
 from underpaint.lab.export import write_model
-from underpaint.lab.presets import build, compact, paper
-from underpaint.lab.recipes.compact.settings import CompactSettings
-from underpaint.lab.recipes.cut import CutWeights
-from underpaint.lab.studies.bench import ART, Bench
+from underpaint.lab.methods.compact.presets import art_ablation
+from underpaint.lab.methods.compact.settings import CompactSettings
+from underpaint.lab.methods.cut import presets as cut_presets
+from underpaint.lab.methods.cut.recipe import CutWeights
+from underpaint.lab.methods.sctnet import presets
+from underpaint.lab.registry import build
 from underpaint.lab.studies.plots import plot_ablations
+from underpaint.lab.studies.runner import ART, Runner
 from underpaint.media.arrays import flatten, resize
 from underpaint.media.pictures import read_picture
-from underpaint.runtime.model import SHIPPED
+from underpaint.models.folder import SHIPPED
 from underpaint.stylizer import Stylizer
 
 NAMES = {"sct": "SCTNet", "adain": "AdaIN", "sanet": "SANet", "linear": "Linear"}
@@ -44,40 +47,44 @@ TABLE_3 = {
     "Linear": (66.7, 18.9, 4.6),
 }
 SIDES = (256, 512, 1024)
+REDUCED_SIDE = 256
 PAN = 21  # frames, each a pixel further
 
 
-def table_1(bench: Bench) -> str:
-    """Four methods, each with and without CCPL."""
-    found, rows = _art_cases(bench), dict[str, Means]()
-    for method in NAMES:
-        rows |= _pair(bench, method, found, method=method)
-    return bench.keep("table-1.md", beside(rows, (*STEADINESS, "ssim"), TABLE_1))
+def table_1(runner: Runner) -> str:
+    """Four transforms, each with and without CCPL."""
+    found, rows = _art_cases(runner), dict[str, Means]()
+    for transform in NAMES:
+        rows |= _pair(runner, transform, found, transform=transform)
+    return runner.keep("table-1.md", beside(rows, (*STEADINESS, "ssim"), TABLE_1))
 
 
-def table_2(bench: Bench) -> str:
+def table_2(runner: Runner) -> str:
     """The photorealistic SCTNet, with and without CCPL."""
-    (pairs,) = bench.find("eval/photo_pairs")
+    (pairs,) = runner.find("eval/photo_pairs")
     photos, references = (sorted(pairs.glob(f"*_{kind}.*")) for kind in ("content", "reference"))
     found = cases(media_in(photos), media_in(references), Protocol())
-    rows = _pair(bench, "photo", found, mode="photo")
-    return bench.keep("table-2.md", beside(rows, ("sifid", "lpips", "ssim"), TABLE_2))
+    rows = _pair(runner, "photo", found, mode="photo")
+    return runner.keep("table-2.md", beside(rows, ("sifid", "lpips", "ssim"), TABLE_2))
 
 
-def table_3(bench: Bench) -> str:
+def table_3(runner: Runner) -> str:
     """Frames a second of the networks at their published size. Weights do not matter to it."""
     models: dict[str, Path | None] = {}
     with tempfile.TemporaryDirectory() as folder:
-        for method, name in NAMES.items():
-            recipe, models[name] = build(replace(paper.sctnet(), method=method)), Path(folder, name)
+        for transform, name in NAMES.items():
+            recipe, models[name] = (
+                build(replace(presets.sctnet(), transform=transform)),
+                Path(folder, name),
+            )
             write_model(recipe, [], Path(folder, name))
         rows = {name: _speeds(model) for name, model in (models | {"Underpaint": None}).items()}
-    return bench.keep("table-3.md", beside(rows, list(rows["Underpaint"]), TABLE_3))
+    return runner.keep("table-3.md", beside(rows, list(rows["Underpaint"]), TABLE_3))
 
 
-def figure_8(bench: Bench) -> str:
+def figure_8(runner: Runner) -> str:
     """Layers, vectors and weight of CCPL, each varied on the compact SCTNet."""
-    base = compact.art_ablation()
+    base = art_ablation()
 
     def weighted(ratio: float) -> CompactSettings:
         return replace(base, weights=replace(base.weights, ccpl=ratio * base.weights.style))
@@ -87,51 +94,51 @@ def figure_8(bench: Bench) -> str:
         "Vectors": {n: replace(base, anchors=n // 8) for n in (16, 32, 64, 128)},
         "Weight ratio": {ratio: weighted(ratio) for ratio in (0.125, 0.5, 1, 2)},
     }
-    found, results = _art_cases(bench), dict[str, dict[float, Means]]()
+    found, results = _art_cases(runner), dict[str, dict[float, Means]]()
     for factor, sweep in sweeps.items():
         for value, settings in sweep.items():
             name = f"ablation-{settings.ccpl_layers}-{settings.anchors}-{settings.weights.ccpl:g}"
-            run = bench.train(name, settings, ART, SHIPPED / "art")
+            run = runner.train(name, settings, ART, SHIPPED / "art")
             cost = {"ms a step": _step_time(run)}
             results.setdefault(factor, {})[value] = (
-                bench.score(run, found, bench.out / "graphs") | cost
+                runner.score(run, found, runner.out / "graphs") | cost
             )
-    plot_ablations(results, bench.out / "figure-8.png")
+    plot_ablations(results, runner.out / "figure-8.png")
     rows = {f"{f}: {x:g}": means for f, sweep in results.items() for x, means in sweep.items()}
-    return bench.keep("figure-8.md", table(rows, (*STEADINESS, "ssim", "ms a step")))
+    return runner.keep("figure-8.md", table(rows, (*STEADINESS, "ssim", "ms a step")))
 
 
-def cut(bench: Bench) -> str:
+def cut(runner: Runner) -> str:
     """CUT on horse2zebra with and without CCPL, on pans across the test horses."""
     folders, start = ("horse2zebra/trainA", "horse2zebra/trainB"), None
-    horses, zebras = (media_in(bench.find(f"horse2zebra/test{kind}")) for kind in "AB")
-    settings = paper.cut() if bench.published else paper.cut_reduced()
-    if not bench.published:
-        start = bench.train("cut-start", paper.cut_reduced_start(), folders)
+    horses, zebras = (media_in(runner.find(f"horse2zebra/test{kind}")) for kind in "AB")
+    settings = cut_presets.cut() if runner.published else cut_presets.cut_reduced()
+    if not runner.published:
+        start = runner.train("cut-start", cut_presets.cut_reduced_start(), folders)
     side = settings.side // 8 * 8
-    pans = [_pan(horse, side, bench.out / "pans" / horse.stem) for horse in horses[:12]]
+    pans = [_pan(horse, side, runner.out / "pans" / horse.stem) for horse in horses[:12]]
     found = cases(horses, zebras, Protocol(side)) + cases(pans, [], Protocol(every=5))
     rows = {}
     for label, name, weight in (("CUT", "cut", 0), ("CUT + CCPL", "cut-ccpl", 0.5)):
-        run = bench.train(name, replace(settings, weights=CutWeights(ccpl=weight)), folders, start)
-        rows[label] = bench.score(run, found)
-    return bench.keep("cut.md", table(rows, (*STEADINESS, "ssim", "l2")))
+        run = runner.train(name, replace(settings, weights=CutWeights(ccpl=weight)), folders, start)
+        rows[label] = runner.score(run, found)
+    return runner.keep("cut.md", table(rows, (*STEADINESS, "ssim", "l2")))
 
 
-def _pair(bench: Bench, name: str, found: list[Case], **changes: Any) -> dict[str, Means]:
-    start = None if bench.published else bench.train("start", paper.reduced_start(), ART)
-    settings = replace(paper.sctnet() if bench.published else paper.reduced(), **changes)
+def _pair(runner: Runner, name: str, found: list[Case], **changes: Any) -> dict[str, Means]:
+    start = None if runner.published else runner.train("start", presets.reduced_start(), ART)
+    settings = replace(presets.sctnet() if runner.published else presets.reduced(), **changes)
     folders = ("photos", "photos") if settings.mode == "photo" else ART
-    label, rows = NAMES[settings.method], {}
+    label, rows = NAMES[settings.transform], {}
     for row, folder, layers in ((label, name, 0), (f"{label} + CCPL", f"{name}-ccpl", 3)):
-        run = bench.train(folder, replace(settings, ccpl_layers=layers), folders, start)
-        rows[row] = bench.score(run, found)
+        run = runner.train(folder, replace(settings, ccpl_layers=layers), folders, start)
+        rows[row] = runner.score(run, found)
     return rows
 
 
-def _art_cases(bench: Bench) -> list[Case]:
-    photos, paintings, clips = bench.find("eval/photos", "eval/paintings", "eval/videos")
-    protocol = Protocol(512) if bench.published else Protocol(256, frames=21, every=5)
+def _art_cases(runner: Runner) -> list[Case]:
+    photos, paintings, clips = runner.find("eval/photos", "eval/paintings", "eval/videos")
+    protocol = Protocol(512) if runner.published else Protocol(REDUCED_SIDE, frames=21, every=5)
     styles = media_in([paintings])
     moving = cases(media_in([clips], clips=True), styles[::3], protocol)
     return cases(media_in([photos]), styles, protocol) + moving

@@ -1,0 +1,1 @@
+"""What the two models of Self-Contained Stylization via Steganography (Chen et al., 2020) share."""

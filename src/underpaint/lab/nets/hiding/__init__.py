@@ -1,1 +1,0 @@
-"""The networks of Self-Contained Stylization via Steganography (Chen et al., 2020)."""

@@ -1,1 +1,0 @@
-"""Recipes: what is trained, on which data, towards what."""

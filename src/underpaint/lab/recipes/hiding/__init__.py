@@ -1,1 +1,0 @@
-"""Training the steganography paper's two models."""
