@@ -6,7 +6,7 @@ import pytest
 from PIL import Image
 from samples import PAINTING, error, load, photo, save, video
 
-from underpaint import Stylizer, preview
+from underpaint import Stylizer, UnderpaintError, preview
 
 
 def test_the_readme_example():
@@ -59,6 +59,14 @@ def test_alpha_is_kept_and_what_it_hides_is_not(stylizer):
     assert error(*results) < 0.5
     assert np.array_equal(results[0][..., 3], alpha)
     assert not results[1][alpha == 0].any()
+
+
+def test_a_passphrase_alone_does_not_pass_for_hiding(style):
+    stylizer = Stylizer(style, passphrase="open sesame")
+    assert "sesame" not in repr(stylizer)
+    for call in (stylizer, stylizer.paint, stylizer.stream):
+        with pytest.raises(UnderpaintError, match="need reversible"):
+            call(photo())
 
 
 def test_threads_can_share_a_stylizer(stylizer):

@@ -1,4 +1,4 @@
-"""The controls, declared once. They are `Stylizer`'s keywords, the flags and the studio's fields."""
+"""The controls, declared once. They are `Stylizer`'s keywords, flags, and the studio's fields."""
 
 import math
 from dataclasses import dataclass, fields

@@ -1,3 +1,4 @@
+import os
 import resource
 import signal
 import subprocess
@@ -104,6 +105,52 @@ def test_several_inputs_need_a_folder(cli, source):
     )
 
 
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [
+        ("a.mp4 -o b.mp4 --fps 12", "fps is only"),
+        ("photo.png --fps 25", "fps is only"),
+        ("frames -o out/ --fps 12", "fps is only"),
+        ("photo.png --steps 5", "steps are for"),
+        ("photo.png --method wct --steps 5", "steps are for"),
+        ("photo.png --passphrase", "needs --reversible"),
+    ],
+)
+def test_a_flag_that_would_do_nothing_is_refused(cli, source, words, cause):
+    video("a.mp4")
+    Path("frames").mkdir()
+    save(photo(), "frames/1.png")
+    before = files_here()
+    status, (line,) = cli("stylize", *words.split(), *STYLE)
+    assert (status, cause in line, files_here()) == (1, True, before)
+
+
+def test_fps_sets_the_rate_of_a_folder_of_frames(cli):
+    Path("frames").mkdir()
+    for i in range(3):
+        save(photo(), f"frames/{i}.png")
+    assert cli("stylize", "frames", *STYLE, "--fps", "10", "-o", "a.mp4")[0] == 0
+    assert [frame.time for frame in frames_of("a.mp4")] == pytest.approx([0, 0.1, 0.2])
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "stylize art.png -s sea -o out.png",
+        "restyle art.png -s sea -o out.png",
+        "lut art.png -s sea -o out.cube",
+        "save-style art.png -o out.style",
+        "restore art.png -o out.png",
+    ],
+)
+def test_an_output_that_appears_meanwhile_is_kept(cli, monkeypatch, words):
+    Stylizer("sea", reversible=True)(photo(256, 192)).save("art.png")
+    target, fsync = Path(words.split()[-1]), os.fsync
+    monkeypatch.setattr(os, "fsync", lambda file: (target.write_text("theirs"), fsync(file)))
+    status, (line,) = cli(*words.split())
+    assert (status, "exists already" in line, target.read_text()) == (1, True, "theirs")
+
+
 def test_styles_are_listed_and_saved(cli, source):
     assert cli("styles")[0] == 0
     assert [line.split()[0] for line in cli.out.splitlines()] == names()
@@ -127,13 +174,13 @@ def test_a_failed_write_leaves_nothing(source, given, output):
     assert files_here() == before
 
 
-@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
 def test_an_interruption_leaves_nothing(stop):
     video("a.mp4", [photo(320, 240)] * 1000, range(0, 40_000, 40), options={"preset": "ultrafast"})
     with subprocess.Popen(
         [*COMMAND, "a.mp4", *STYLE, "-o", "b.mp4"],
         stderr=subprocess.PIPE,
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+        preexec_fn=lambda: signal.signal(stop, signal.SIG_DFL),
     ) as process:
         while process.poll() is None and not list(Path().glob(".underpaint-*/b.mp4")):
             time.sleep(0.01)

@@ -18,7 +18,7 @@ def test_a_clear_sky_gets_strokes_in_a_still_and_stays_calm_in_a_clip(stylizer):
 
 
 @pytest.mark.parametrize("shape", [(1, 1), (5000, 2), (3, 5000), (1500, 1500)])
-def test_grain_has_any_shape_and_is_never_a_clip_s(shape):
+def test_grain_has_any_shape_and_is_never_all_zero(shape):
     noise = grain(np.empty((*shape, 0)))
     assert noise.shape == shape
     assert (noise[0] != 128).any()

@@ -1,4 +1,5 @@
 import io
+import mimetypes
 import os
 import signal
 import socket
@@ -70,6 +71,25 @@ def test_other_sites_cannot_open_the_camera_s_socket(served):
     with connect(url, origin=served.url[:-1], proxy=None) as camera:
         camera.send(b"not a frame")
         assert camera.recv() == "A frame must be a JPEG."
+
+
+def test_content_types_do_not_follow_the_system(client, served, monkeypatch):
+    mimetypes.init()
+    for suffix in (".js", ".css", ".html", ".svg", ".png"):
+        monkeypatch.setitem(mimetypes.types_map, suffix, "text/plain")
+    assert mimetypes.guess_file_type("a.js")[0] == "text/plain"
+    order = {"source": upload(client, save(photo(), "a.png"))["id"], "look": LOOK}
+    finished(client, job := client.post("jobs", json=order).json()["id"])
+    names = "", "studio.js", "studio.css", "icon.svg", f"api/files/{job}"
+    found = [client.get(served.url + name).headers["content-type"].split(";")[0] for name in names]
+    assert found == ["text/html", "text/javascript", "text/css", "image/svg+xml", "image/png"]
+    assert client.get(served.url + "studio.py").status_code == 404
+
+
+def test_a_look_is_checked_by_the_rules_of_the_options(client):
+    order = {"source": upload(client, save(photo(), "a.png"))["id"], "look": LOOK | {"strength": 2}}
+    answer = client.post("jobs", json=order)
+    assert (answer.status_code, answer.json()["error"][:21]) == (400, "Strength must be from")
 
 
 def test_sizes_are_limited(client):

@@ -1,7 +1,12 @@
-import numpy as np
-from samples import error, photo
+import threading
+from pathlib import Path
 
-from underpaint.painting.memory import Memory
+import numpy as np
+import pytest
+from samples import error, files_here, load, photo, save, video
+
+from underpaint import Stylizer, UnderpaintError
+from underpaint.render.network import NetworkRenderer
 
 
 def alone(stylizer, frame):
@@ -43,25 +48,48 @@ def test_strokes_are_calmer_than_frame_by_frame_on_a_noisy_pan(stylizer):
     assert calm < 0.7 * restless
 
 
-def test_colour_that_the_network_takes_back_leaves_only_a_faint_trail():
-    memory, scene, sky = Memory(), photo(), np.full_like(photo(), 100)
-    memory.settle(scene, sky + 80, 0)
-    *_, last = (memory.settle(scene, sky, 0) for _ in range(8))
-    assert 0 < error(last, sky) < 9
-
-
-def test_a_change_of_hue_alone_is_not_held():
-    memory, red, green = (
-        Memory(),
-        *(np.full((64, 64, 3), x, "u1") for x in ((200, 0, 0), (0, 102, 0))),
-    )
-    memory.settle(red, red, 0)
-    assert error(memory.settle(green, green, 0), green) == 0
-
-
 def test_what_vanishes_leaves_no_ghost(stylizer):
     scene = photo(384, 256)
     visited = scene.copy()
     visited[100:130, 180:210] = 0, 0, 255
     clean, before, after = (x[105:125, 185:205] for x in stylizer.stream([scene, visited, scene]))
     assert error(after, clean) < 0.15 * error(before, clean)
+
+
+@pytest.mark.parametrize("regions", [1, 2])
+def test_a_file_is_painted_as_its_frames_are_in_a_stream(style, other_style, regions):
+    left = np.indices((64, 96))[1] < 48
+    stylizer = Stylizer([style, other_style][:regions], mask=[left, ~left][:regions])
+    frames = [photo(104, 64)[:, i : i + 96] for i in range(5)] + [photo(name="astronaut")] * 3
+    Path("clip").mkdir()
+    for i, frame in enumerate(frames):
+        save(frame, f"clip/{i}.png")
+    heard = []
+    out = stylizer.write("clip", "out/", progress=lambda *counts: heard.append(counts))
+    assert np.array_equal(
+        [load(x) for x in sorted(out.glob("*.png"))], list(stylizer.stream(frames))
+    )
+    assert heard == [(i + 1, 8) for i in range(8)]
+
+
+def test_a_renderer_s_own_state_lasts_for_one_shot(stylizer, monkeypatch):
+    def count_frames(self, canvas, region, found, past):
+        past.state = (past.state or 0) + 1
+        return np.full_like(canvas.photo, past.state)
+
+    monkeypatch.setattr(NetworkRenderer, "frame", count_frames)
+    frames = [photo()] * 3 + [photo(name="astronaut")] * 2
+    assert [frame.max() for frame in stylizer.stream(frames)] == [1, 2, 3, 1, 2]
+
+
+def test_a_failure_in_mid_clip_leaves_no_file_and_no_thread(stylizer):
+    def fail(done, _):
+        if done == 3:
+            raise UnderpaintError("enough")
+
+    video("a.mp4")
+    before = set(threading.enumerate())
+    with pytest.raises(UnderpaintError, match="enough"):
+        stylizer.write("a.mp4", "b.mp4", progress=fail)
+    assert set(threading.enumerate()) <= before
+    assert files_here() == ["a.mp4"]

@@ -1,9 +1,11 @@
-"""The studio, as a browser sees it and under load. It needs the dev extra, and Linux."""
+"""The studio, as a browser sees it and under load. It needs the dev extra."""
 
+import os
 import random
 import statistics
 import subprocess
 import sys
+import tempfile
 import time
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -15,7 +17,7 @@ from playwright.sync_api import Page
 
 from underpaint.bench.browser import chromium
 from underpaint.bench.suites import Rows
-from underpaint.bench.timing import scene, write_pan
+from underpaint.bench.timing import family_of, megabytes, scene, write_pan
 from underpaint.media.saving import write_picture
 
 CLIENTS, ROUNDS, REQUESTS = 8, 3, 500
@@ -60,8 +62,18 @@ def studio(folder: Path) -> Rows:
 
 @contextmanager
 def served() -> Iterator[tuple[str, int]]:
+    """A running `underpaint serve`: its address and its process id."""
     line = [sys.executable, "-m", "underpaint", "serve", "--no-browser"]
-    with subprocess.Popen(line, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as server:
+    with (
+        # On Windows, a terminated process cannot remove its own files.
+        tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder,
+        subprocess.Popen(
+            line,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+            env=os.environ | {"TMPDIR": folder},
+        ) as server,
+    ):
         try:
             assert server.stdout
             yield server.stdout.readline().decode().strip(), server.pid
@@ -93,8 +105,7 @@ def _load(url: str, pid: int, folder: Path) -> tuple[str, str]:
     with ThreadPoolExecutor(CLIENTS) as pool:
         for _ in range(ROUNDS):
             counts += pool.map(lambda seed: _client(url, files, seed), range(CLIENTS))
-            pages = int(Path(f"/proc/{pid}/statm").read_text().split()[1])
-            memory.append(f"{pages * 4096 / 1e6:.0f}")
+            memory.append(f"{megabytes(family_of(pid)):.0f}")
     name = f"server, {ROUNDS} x {sum(counts) // ROUNDS} requests, {CLIENTS} clients"
     return name, f"no error; {', '.join(memory)} MB after each round"
 

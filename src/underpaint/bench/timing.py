@@ -3,25 +3,23 @@
 import statistics
 import subprocess
 import sys
+import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from contextlib import suppress
 from fractions import Fraction
 from pathlib import Path
 
 import numpy as np
 from PIL import Image
+lazy import psutil
 
+from underpaint.errors import UnderpaintError
 from underpaint.media.arrays import Pixels, to_array
 from underpaint.media.clips import Clip, Frame
 from underpaint.media.files import write_clip
 
-# A child starts with its parent's peak memory as its own, so a small process stands between.
-WATCHER = """
-import resource, subprocess, sys, time
-start = time.perf_counter()
-subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL)
-print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
-"""
+POLL = 0.004  # seconds between readings of a command's memory
 
 
 def seconds(call: Callable[[], object], runs: int, warm_up: int = 1) -> float:
@@ -36,10 +34,44 @@ def seconds(call: Callable[[], object], runs: int, warm_up: int = 1) -> float:
 
 def command(*words: object, runs: int = 1) -> tuple[float, float]:
     """The median seconds and peak megabytes of `underpaint WORDS`, start-up included."""
-    line = [sys.executable, "-c", WATCHER, sys.executable, "-m", "underpaint", *map(str, words)]
-    reports = [subprocess.run(line, check=True, capture_output=True).stdout for _ in range(runs)]
-    time_taken, peak = np.median([list(map(float, report.split())) for report in reports], axis=0)
-    return time_taken, peak * (1 if sys.platform == "darwin" else 1024) / 1e6
+    line = [sys.executable, "-m", "underpaint", *map(str, words)]
+    time_taken, peak = np.median([_measured(line) for _ in range(runs)], axis=0)
+    return time_taken, peak
+
+
+def family_of(pid: int) -> list[psutil.Process]:
+    """A process with its descendants. On Windows, a virtual environment's Python starts another."""
+    return [process := psutil.Process(pid), *process.children(recursive=True)]
+
+
+def megabytes(processes: Iterable[psutil.Process]) -> float:
+    """Their resident memory now."""
+    return sum(process.memory_info().rss for process in processes) / 1e6
+
+
+def _measured(line: list[str]) -> tuple[float, float]:
+    readings, over = [0.0], threading.Event()
+
+    def watch(pid: int) -> None:
+        family = []
+        while not over.wait(POLL):
+            with suppress(psutil.Error):  # one of them has just ended
+                if len(readings) % 50 == 1:  # listing them is slow
+                    family = family_of(pid)
+                readings.append(0)
+                readings[-1] = megabytes(family)
+
+    start = time.perf_counter()
+    with subprocess.Popen(line, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE) as child:
+        threading.Thread(target=watch, args=[child.pid]).start()
+        try:
+            message = child.communicate()[1].decode(errors="replace").strip()
+        finally:
+            over.set()
+            child.terminate()  # if we were interrupted
+    if child.returncode:
+        raise UnderpaintError(f"a measured command failed: {message.rpartition('\n')[2]}")
+    return time.perf_counter() - start, max(readings)
 
 
 def scene(width: int, height: int, seed: int = 0) -> Pixels:

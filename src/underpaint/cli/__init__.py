@@ -4,11 +4,14 @@ import argparse
 import atexit
 import logging
 import os
-import signal
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
+lazy from importlib.metadata import version
 
 from underpaint.cli import bench, evaluation, lut, reversible, serve, styles, stylize, training
+from underpaint.cli.flags import Parser
+from underpaint.cli.signals import interruptible
 from underpaint.cli.terminal import Notes, say
 from underpaint.errors import UnderpaintError
 
@@ -17,8 +20,6 @@ INTERRUPTED = 130
 
 class _Version(argparse.Action):
     def __call__(self, parser: argparse.ArgumentParser, *_: object, **__: object) -> None:
-        from importlib.metadata import version
-
         print(f"underpaint {version('underpaint')}")
         parser.exit()
 
@@ -30,28 +31,30 @@ def program() -> None:
     @atexit.register  # first, so that it runs last
     def leave() -> None:
         if status is not None:
-            sys.stdout.flush()
+            with suppress(OSError):  # the terminal may have closed
+                sys.stdout.flush()
             os._exit(status)
 
     sys.exit(status := main())
 
 
 def main(words: Sequence[str] | None = None) -> int:
-    parser = argparse.ArgumentParser(
+    """Run a command, by default the process's own, and give its exit status."""
+    parser = Parser(
         "underpaint", description="Paint any photo or video in the style of any picture."
     )
     parser.add_argument("--version", action=_Version, nargs=0, help="show the version and exit")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
     for module in (stylize, serve, lut, reversible, styles, training, evaluation, bench):
         module.register(commands)
-    arguments = parser.parse_args(words)
     # OpenVINO does without its model converter, which is slow to import and holds the telemetry.
     sys.modules.setdefault("openvino.tools.ovc", None)  # type: ignore[arg-type]
     logger, notes = logging.getLogger("underpaint"), Notes()
     logger.addHandler(notes)
-    before = signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that drafts are removed
     try:
-        return int(arguments.run(arguments) or 0)
+        with interruptible():
+            arguments = parser.parse_args(words)
+            return int(arguments.run(arguments) or 0)
     except UnderpaintError as error:
         say(f"underpaint: {error}")
         return 1
@@ -62,5 +65,4 @@ def main(words: Sequence[str] | None = None) -> int:
         say("underpaint: interrupted; nothing unfinished was kept")
         return INTERRUPTED
     finally:
-        signal.signal(signal.SIGTERM, before)
         logger.removeHandler(notes)

@@ -1,15 +1,20 @@
 """underpaint bench"""
 
 import argparse
-import tempfile
 from collections.abc import Callable, Iterable
 from importlib.util import find_spec
 from itertools import chain
 from pathlib import Path
+lazy import tempfile
 
 from underpaint.cli.terminal import Commands
 from underpaint.errors import UnderpaintError
 from underpaint.extra import has_extra
+lazy from underpaint.bench import suites
+lazy from underpaint.bench.features import features
+lazy from underpaint.bench.studio import studio
+lazy from underpaint.lab.methods.sctnet.baseline import baseline
+lazy from underpaint.lab.timings import features as torch_features
 
 
 def register(commands: Commands) -> None:
@@ -23,31 +28,16 @@ def register(commands: Commands) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from underpaint.bench import suites
-
     if arguments.studio:
         if not (find_spec("playwright") and find_spec("httpx")):
             raise UnderpaintError("this needs the dev extra: pip install '.[dev]' in a checkout")
-        from underpaint.bench.studio import studio
-
         return _print(studio)
     if arguments.features:
-        from underpaint.bench.features import features
-
-        if not has_extra():
-            return _print(features)
-        from underpaint.lab import timings
-
-        return _print(lambda folder: features(folder, timings.features))
-    baseline = None
-    if has_extra():
-        from underpaint.lab.methods.sctnet.baseline import baseline as make_baseline
-
-        baseline = make_baseline(512)
+        return _print(lambda folder: features(folder, torch_features if has_extra() else None))
     return _print(
         lambda folder: chain(
             suites.machine(),
-            suites.arrays(baseline),
+            suites.arrays(baseline(512) if has_extra() else None),
             () if arguments.quick else suites.commands(folder, arguments.large),
             suites.sizes() if arguments.large else (),
         )

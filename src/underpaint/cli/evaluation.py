@@ -40,8 +40,8 @@ def register(commands: Commands) -> None:
     parser.add_argument("--every-pair", action="store_true", help="each input in every style")
     parser.add_argument("--steady", action="store_true", help="steady clips, as stylize does")
     parser.add_argument("--side", type=int, help="cut everything to a square of this size")
-    parser.add_argument("--frames", type=int, default=50, help="of each clip (default: 50)")
-    parser.add_argument("--every", type=int, default=1, help="compare from every Nth frame")
+    parser.add_argument("--frames", type=int, help="of each clip (default: 50)")
+    parser.add_argument("--every", type=int, help="compare from every Nth frame")
     parser.add_argument(
         "--reversal",
         choices=("hidden", "via-photo", "naive"),
@@ -77,7 +77,13 @@ def evaluate(arguments: argparse.Namespace) -> None:
         raise UnderpaintError("--reversal takes --content and --style, and no clips or results")
     if arguments.hider and way in (None, "naive"):
         raise UnderpaintError("--hider needs --reversal hidden or via-photo")
-    protocol = Protocol(arguments.side, arguments.frames, arguments.every)
+    if arguments.results and (arguments.steady or chosen(arguments, "method", "steps")):
+        raise UnderpaintError(
+            "--results are painted already, so take no --steady, --method or --steps"
+        )
+    if not arguments.clips and (arguments.steady or chosen(arguments, "frames", "every")):
+        raise UnderpaintError("--steady, --frames and --every need --clips")
+    protocol = Protocol(**chosen(arguments, "side", "frames", "every"))
     found = cases(inputs, media_in(arguments.style), protocol, arguments.every_pair)
     options = {name: load_model(x) for name, x in chosen(arguments, "hider").items()}
     options |= chosen(arguments, "method", "steps")

@@ -1,13 +1,25 @@
-"""Flags from the fields of a dataclass, with their docstrings as help."""
+"""The parser, and flags from the fields of a dataclass, with their docstrings as help."""
 
 import argparse
 import ast
+import functools
 import inspect
 from collections.abc import Callable, Collection
 from dataclasses import fields, is_dataclass, replace
 from itertools import pairwise
 from types import NoneType
 from typing import Any, Literal, Union, get_args, get_origin
+
+
+class Parser(argparse.ArgumentParser):
+    """A parser whose arguments can wait until its command is given, if they are slow to find."""
+
+    define: Callable[[Parser], None] | None = None
+
+    def parse_known_args(self, *given: Any, **named: Any) -> Any:
+        if define := vars(self).pop("define", None):
+            define(self)
+        return super().parse_known_args(*given, **named)
 
 
 def add_flags(
@@ -70,6 +82,7 @@ def _parsing(annotation: Any) -> dict[str, Any]:
     return {"type": value, "metavar": "{" + ",".join(names) + "}" if words else names[0]}
 
 
+@functools.cache
 def _docstrings(kind: type) -> dict[str, str]:
     """The string under each field in the source of a dataclass and of its bases."""
     found = {}

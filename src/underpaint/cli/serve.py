@@ -1,11 +1,12 @@
 """underpaint serve"""
 
 import argparse
-import signal
 import threading
 from contextlib import suppress
+lazy import webbrowser
 
 from underpaint.cli.terminal import Commands, say
+lazy from underpaint.studio.server import site
 
 
 def register(commands: Commands) -> None:
@@ -20,14 +21,8 @@ def register(commands: Commands) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    import webbrowser
-
-    from underpaint.studio.server import site
-
     limit = arguments.max_upload * 10**6
     with suppress(KeyboardInterrupt), site(arguments.host, arguments.port, limit) as studio:
-        if hasattr(signal, "SIGHUP"):  # closing the terminal must remove the uploads too
-            signal.signal(signal.SIGHUP, lambda *_: signal.raise_signal(signal.SIGTERM))
         print(studio.url, flush=True)
         say("The studio is open at that address. Ctrl-C closes it, and removes its files.")
         if not studio.is_local:

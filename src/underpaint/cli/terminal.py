@@ -1,33 +1,34 @@
 """Messages and progress bars, all on standard error."""
 
 import argparse
-import getpass
 import logging
 import os
 import sys
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
-from typing import TYPE_CHECKING, Any
+from contextlib import ExitStack, contextmanager, suppress
+from typing import Any
+lazy import getpass
 
+lazy from tqdm import tqdm
+
+from underpaint.cli.flags import Parser
 from underpaint.errors import UnderpaintError
 from underpaint.media.clips import Progress
 
-if TYPE_CHECKING:
-    type Commands = argparse._SubParsersAction[argparse.ArgumentParser]
-else:
-    Commands = Any
+type Commands = argparse._SubParsersAction[Parser]
 
 PASSPHRASE = "UNDERPAINT_PASSPHRASE"
 
 
 def printable(text: object) -> str:
-    """File names may hold line breaks and escape codes."""
+    """The text with line breaks and escape codes spelled out, as a file's name may hold them."""
     return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in str(text))
 
 
 def say(text: str) -> None:
-    # On a terminal, first clear any progress bar; it draws itself again below.
-    print("\r\x1b[K" * sys.stderr.isatty() + printable(text), file=sys.stderr)
+    """Print one line on standard error. On a terminal, any progress bar is cleared first."""
+    with suppress(OSError):  # the terminal may have closed
+        print("\r\x1b[K" * sys.stderr.isatty() + printable(text), file=sys.stderr)
 
 
 class Notes(logging.Handler):
@@ -37,14 +38,12 @@ class Notes(logging.Handler):
 
 @contextmanager
 def progress_bar(unit: str) -> Iterator[Progress]:
-    """It appears at the first report, and only on a terminal."""
+    """A callback that draws a bar, from its first call on and only on a terminal."""
     bars: list[Any] = []
     with ExitStack() as stack:
 
         def report(done: int, total: int | None) -> None:
             if not bars:
-                from tqdm import tqdm
-
                 bar = tqdm(total=total, initial=done, unit=unit, disable=None, leave=False)
                 bars.append(stack.enter_context(bar))
             bars[0].update(done - bars[0].n)
@@ -63,7 +62,7 @@ def add_passphrase(parser: argparse.ArgumentParser) -> None:
 
 
 def passphrase(arguments: argparse.Namespace, twice: bool = False) -> str | None:
-    """Never an argument's value, which other users and the shell's history could read."""
+    """From the environment or the keyboard; other users could read a flag's value."""
     secret = os.environ.get(PASSPHRASE)
     if secret or not arguments.passphrase:
         return secret or None

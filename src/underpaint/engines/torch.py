@@ -12,7 +12,7 @@ type Functions = Mapping[str, Callable[..., torch.Tensor | tuple[torch.Tensor, .
 
 
 class TorchEngine:
-    """`load` gives the functions with their weights on a device. They use float16 unless `exact`."""
+    """`load` gives the functions, with their weights on a device. Unless `exact`, in float16."""
 
     batch = 8
     runs_integers = False

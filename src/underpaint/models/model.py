@@ -128,7 +128,7 @@ class Model:
     def survey(
         self, pixels: Pixels, weight: Pixels, code: Vector, noise: Pixels | None
     ) -> tuple[Any, Vector]:
-        """The output and the conditioning. `noise` is uint8 (H, W) for a still, None for a frame."""
+        """The output and the conditioning. `noise` is a still's bytes, or None for a frame."""
         given = self._padded(pixels), self._padded(weight), code, *self._noise(pixels, noise)
         output, conditioning = _run(self.engine, "survey", *given)
         if noise is None and isinstance(self.manifest, GradingManifest):

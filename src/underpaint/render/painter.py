@@ -1,4 +1,4 @@
-"""The way of one picture: a canvas is made, each region is rendered, and the layers are composed."""
+"""The way of one picture: make a canvas, render each region, and compose the layers."""
 
 from collections.abc import Iterable, Sequence
 from functools import cached_property

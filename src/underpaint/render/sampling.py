@@ -50,7 +50,7 @@ def subsample(pixels: Pixels) -> Pixels:
 def without_backdrop(view: Pixels, weight: Pixels) -> Pixels:
     """The `weight`, lowered on a plain colour that takes up too much of it.
 
-    Otherwise a backdrop would get the whole palette, as blotches and a halo, and the subject little.
+    Otherwise a backdrop gets the whole palette, as blotches and a halo, and the subject little.
     """
     colours, counts = subsample(view).reshape(-1, 3), subsample(weight).ravel()
     if not counts.any():

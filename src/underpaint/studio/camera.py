@@ -14,7 +14,7 @@ from starlette.exceptions import HTTPException
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
 from underpaint import UnderpaintError
-from underpaint.studio.orders import Look
+from underpaint.studio.orders import LOOK
 from underpaint.studio.shelf import Shelf
 
 MAX_CAMERAS = 2
@@ -28,7 +28,7 @@ class Camera:
         self._paintings: Iterator[Image.Image] | None = None
 
     def choose(self, look: str) -> None:
-        stylizer = Look.model_validate_json(look).stylizer(self.shelf)
+        stylizer = LOOK.validate_json(look).stylizer(self.shelf)
         self._paintings = map(Image.fromarray, stylizer.stream(iter(self._frames.pop, None)))
 
     def paint(self, data: bytes) -> bytes:
@@ -59,7 +59,7 @@ class Cameras:
             self.count -= 1
 
     async def _converse(self, socket: WebSocket) -> str:
-        """Ends with what went wrong."""
+        """Answer frames until the page leaves or something goes wrong, and give the message."""
         if self.count > MAX_CAMERAS:
             return "Other tabs are using the camera."
         camera = Camera(self.shelf)

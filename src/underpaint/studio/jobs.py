@@ -23,7 +23,7 @@ class Cancelled(Exception):
 
 
 class Job:
-    """Forgetting its result cancels it."""
+    """One order, from the queue to its result. Forgetting the result cancels it."""
 
     def __init__(self, order: Order, shelf: Shelf, pool: ThreadPoolExecutor) -> None:
         self.shelf, self.source, self.result = shelf, shelf[order.source], shelf.add(order.suffix)
@@ -87,7 +87,7 @@ class Jobs:
         self._jobs: dict[str, Job] = {}
 
     def start(self, order: Order) -> str:
-        """The id that its result will have."""
+        """Queue an order, and give the id that its result will have."""
         self._jobs = {id: job for id, job in self._jobs.items() if not self._is_over(job)}
         if sum(not job.future.done() for job in self._jobs.values()) >= MAX_JOBS:
             raise HTTPException(429, "Too many jobs are waiting. Try again in a moment.")

@@ -1,38 +1,52 @@
 """What a page may ask for. Files are named by their ids alone."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, TypeAdapter
+from pydantic.dataclasses import dataclass
 
-from underpaint import Style, Stylizer, style_names
+from underpaint import Model, Style, Stylizer, style_names
+from underpaint.options import Options, options_in
 from underpaint.studio.shelf import Shelf
 
-Few = Field(max_length=8)
+FEW = Field(max_length=8)
+NO_OTHER_KEYS = ConfigDict(extra="forbid")
 
 
-class Look(BaseModel):
-    model_config = ConfigDict(extra="forbid")
+@dataclass(frozen=True, kw_only=True, config=NO_OTHER_KEYS)
+class Look(Options):
+    """The options, with the styles and masks that they apply to."""
 
-    styles: Annotated[list[str], Few] = []
+    styles: Annotated[tuple[str, ...], FEW] = ()
     """Ids, or the names of shipped styles."""
-    weights: Annotated[list[float], Few] | None = None
-    masks: Annotated[list[str], Few] = []
-    mode: Literal["art", "photo"] = "art"
-    strength: float = 1
-    keep_colors: bool = False
-    stroke: float | Literal["auto", "native"] = "auto"
-    size: int | None = None
+    weights: Annotated[tuple[float, ...], FEW] | None = None
+    masks: Annotated[tuple[str, ...], FEW] = ()
 
-    def stylizer(self, shelf: Shelf, **others: Any) -> Stylizer:
-        styles = [Style.of(s) if s in style_names() else shelf[s].style() for s in self.styles]
-        masks = [shelf[id].path for id in self.masks]
+    def stylizer(
+        self,
+        shelf: Shelf,
+        model: Model | None = None,
+        reversible: bool = False,
+        passphrase: str | None = None,
+    ) -> Stylizer:
         return Stylizer(
-            styles, mask=masks, **self.model_dump(exclude={"styles", "masks"}), **others
+            [Style.of(x) if x in style_names() else shelf[x].style() for x in self.styles],
+            weights=self.weights,
+            mask=[shelf[id].path for id in self.masks],
+            model=model,
+            reversible=reversible,
+            passphrase=passphrase,
+            **options_in(self),
         )
 
 
+LOOK = TypeAdapter(Look)
+
+
 class Order(BaseModel):
-    model_config = ConfigDict(extra="forbid")
+    """A preview or a job."""
+
+    model_config = NO_OTHER_KEYS
 
     source: str
     look: Look = Look()

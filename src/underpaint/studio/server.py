@@ -1,4 +1,4 @@
-"""Listening."""
+"""The socket that the studio listens on, and the folder that holds its files."""
 
 import ipaddress
 import socket

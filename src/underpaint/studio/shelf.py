@@ -2,7 +2,7 @@
 
 import functools
 import logging
-import re
+import os
 import secrets
 import shutil
 import time
@@ -40,14 +40,13 @@ class Item:
 
 
 class Shelf(logging.Handler):
-    """As a log handler, it gives each note to the item that it speaks of."""
+    """The studio's files, by id. As a log handler, it gives each note to the file it is about."""
 
     def __init__(self, folder: Path) -> None:
         super().__init__()
         self.folder = folder
         self.items: dict[str, Item] = {}
         self._preview = functools.lru_cache(maxsize=12)(preview)
-        self._mention = re.compile(re.escape(str(folder)) + r".(\w+).file(\.\w+)?:? ?")
 
     def add(self, suffix: str = "", size: int = 0) -> Item:
         if len(self.items) >= MAX_ITEMS or shutil.disk_usage(self.folder).free < size + SPARE_DISK:
@@ -77,11 +76,14 @@ class Shelf(logging.Handler):
 
     def plain(self, message: object) -> str:
         """A message of the API, as a sentence without our paths."""
-        text = self._mention.sub("", str(message)).rstrip(".")
+        first, *others = str(message).split(str(self.folder))
+        # Within the folder, no path has a space.
+        text = "".join([first, *(part.partition(" ")[2] for part in others)]).rstrip(". ")
         return f"{text[:1].upper()}{text[1:]}."
 
     def emit(self, record: logging.LogRecord) -> None:
-        mention = self._mention.search(message := record.getMessage())
-        item = self.items.get(mention[1]) if mention else None
-        if item and (note := self.plain(message)) not in item.notes:
-            item.notes.append(note)
+        """A note is about the file whose path is among the record's arguments."""
+        paths = (Path(x) for x in record.args or () if isinstance(x, str | os.PathLike))
+        for item in filter(None, (self.items.get(path.parent.name) for path in paths)):
+            if (note := self.plain(record.getMessage())) not in item.notes:
+                item.notes.append(note)

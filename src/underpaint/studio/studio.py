@@ -8,7 +8,7 @@ from collections.abc import AsyncIterator, Callable, Collection
 from contextlib import asynccontextmanager
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from PIL import Image
 from pydantic import TypeAdapter, ValidationError
@@ -17,18 +17,16 @@ from starlette.concurrency import run_in_threadpool
 from starlette.exceptions import HTTPException
 from starlette.middleware import Middleware
 from starlette.requests import ClientDisconnect, Request
-from starlette.responses import FileResponse, JSONResponse, Response
-from starlette.routing import Mount, Route, WebSocketRoute
-from starlette.staticfiles import StaticFiles
+from starlette.responses import JSONResponse, Response
+from starlette.routing import Route, WebSocketRoute
 
 from underpaint import Model, Style, Stylizer, UnderpaintError, inspect, style_names
 from underpaint.studio.camera import Cameras
+from underpaint.studio.content_types import file_response
 from underpaint.studio.guard import UPLOADS, Guard
 from underpaint.studio.jobs import Jobs
 from underpaint.studio.orders import Order
 from underpaint.studio.shelf import Item, Shelf
-
-T = TypeVar("T")
 
 PAGE = Path(__file__).parent / "page"
 MAX_WAITING = 48
@@ -57,7 +55,8 @@ class Studio:
             post("/api/keep", self.keep),
             post("/api/forget", self.forget),
             WebSocketRoute("/api/camera", self.cameras.serve),
-            Mount("/", StaticFiles(directory=PAGE, html=True)),
+            Route("/", self.page),
+            Route("/{name}", self.page),
         ]
         failures = UnderpaintError, HTTPException, ValidationError, ClientDisconnect
         return Starlette(
@@ -66,6 +65,12 @@ class Studio:
             exception_handlers=dict.fromkeys(failures, self._explain),
             lifespan=self._lifespan,
         )
+
+    async def page(self, request: Request) -> Response:
+        files = {path.name: path for path in PAGE.iterdir()}
+        if (path := files.get(request.path_params.get("name", "index.html"))) is None:
+            raise HTTPException(404)
+        return file_response(path)
 
     async def start(self, _: Request) -> Response:
         styles = [{"name": name, "about": Style.of(name).about} for name in style_names()]
@@ -90,7 +95,7 @@ class Studio:
     async def download(self, request: Request) -> Response:
         if not (path := self._item(request).path).is_file():
             raise HTTPException(409, "This is not ready.")
-        return FileResponse(path)
+        return file_response(path)
 
     async def facts(self, request: Request) -> Response:
         return JSONResponse(await self._work(self._facts, self._item(request)))
@@ -103,7 +108,7 @@ class Studio:
         order = Order.model_validate_json(await request.body())
 
         def paint() -> Response:
-            stylizer = order.look.stylizer(self.shelf, model=self._model(order.look.mode))
+            stylizer = order.look.stylizer(self.shelf, self._model(order.look.mode or "art"))
             return _shown(stylizer(self.shelf.preview(self.shelf[order.source]).pixels))
 
         return await self._work(paint)
@@ -138,14 +143,14 @@ class Studio:
         return facts | {"hidden": hidden and asdict(hidden)}
 
     def _warm_up(self) -> None:
-        """So that the first preview of each kind is as quick as the rest."""
+        """Compile both models, so that the first preview of each mode is as quick as the rest."""
         for mode in ("art", "photo"):
             Stylizer(style_names()[0], model=self._model(mode), stroke=2)(
                 Image.new("RGB", (64, 64))
             )
 
-    async def _work(self, function: Callable[..., T], *arguments: object) -> T:
-        """Off the event loop, two at a time, and refused if too many wait."""
+    async def _work[T](self, function: Callable[..., T], *arguments: object) -> T:
+        """Call a function off the event loop, two at a time. Refuses if too many wait."""
         if self._waiting >= MAX_WAITING:
             raise HTTPException(429, "The studio is busy. Try again in a moment.")
         self._waiting += 1
@@ -181,7 +186,7 @@ class Studio:
 
 
 def _shown(picture: Image.Image) -> Response:
-    """In the quickest format that a browser can show it in."""
+    """The picture, in the format that is quickest to encode for a browser."""
     buffer, kind = io.BytesIO(), "png" if picture.mode == "RGBA" else "jpeg"
     picture.save(buffer, kind, quality=92, subsampling="4:4:4", compress_level=0)
     return Response(buffer.getvalue(), media_type=f"image/{kind}")

@@ -3,11 +3,9 @@ from itertools import pairwise
 import numpy as np
 import pytest
 from PIL import Image
-from samples import error, photo, psnr, save
+from samples import error, photo, save
 
 from underpaint import Stylizer, UnderpaintError
-from underpaint.render import tiles
-from underpaint.options import Options
 
 PHOTO = photo(192, 128)
 LEFT = np.zeros((128, 192), np.uint8)
@@ -90,47 +88,3 @@ def test_large_strokes_seen_whole_are_the_small_picture_s_and_crisp(style, styli
     enlarged = Image.fromarray(small).resize((600, 400), Image.Resampling.LANCZOS)
     detail = [np.abs(np.diff(np.asarray(x, float), 2, axis=1)).mean() for x in (broad, enlarged)]
     assert detail[0] > 2 * detail[1]
-
-
-def test_auto_strokes_grow_with_the_picture():
-    sizes = [(512, 512), (1920, 1080), (3840, 2160), (4000, 3000), (12000, 8000)]
-    assert [Options().magnification(size) for size in sizes] == [1, 1, 3, 3, 10]
-
-
-@pytest.mark.parametrize("stroke", ["native", 2])
-def test_tiles_equal_the_whole(style, stroke, monkeypatch):
-    picture, stylizer = photo(701, 533), Stylizer(style, stroke=stroke)
-    whole = stylizer.paint(picture)
-    monkeypatch.setattr(tiles, "AREA", 320**2)
-    assert len(list(tiles.tiles(picture.shape, 8, 64))) > 4
-    assert psnr(stylizer.paint(picture), whole) >= 45
-
-
-@pytest.mark.parametrize("shape", [(1500, 1501), (3001, 4003), (30, 200_001), (90_000, 33)])
-def test_tiles_cover_each_pixel_once(shape):
-    covered = np.zeros(shape, np.uint8)
-    for tile in tiles.tiles(shape, 8, 64):
-        assert covered[tile.seen].size < 1.02 * tiles.AREA
-        assert all(span.start % 8 == 0 for span in tile.seen)
-        assert covered[tile.seen][tile.inner].shape == covered[tile.kept].shape
-        covered[tile.kept] += 1
-    assert (covered == 1).all()
-
-
-@pytest.mark.parametrize(
-    "bad",
-    [
-        {"strength": 1.5},
-        {"strength": float("nan")},
-        {"stroke": "big"},
-        {"stroke": 0},
-        {"size": 0},
-        {"weights": [1, 2]},
-        {"weights": [0]},
-        {"weights": [float("nan")]},
-        {"mask": [LEFT, LEFT]},
-    ],
-)
-def test_bad_options_are_named(style, bad):
-    with pytest.raises(UnderpaintError, match=next(iter(bad))):
-        Stylizer(style, **bad)

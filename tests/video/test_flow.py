@@ -1,0 +1,31 @@
+import numpy as np
+from samples import error, photo
+
+from underpaint.video.flow import FlowBlender, Motion
+
+
+def blended(frames, paintings):
+    """The last painting, after blending."""
+    blender = FlowBlender(motion := Motion())
+    for frame, painting in zip(frames, paintings, strict=True):
+        motion.follow(frame)
+        result = blender.blend(painting)
+    return result
+
+
+def test_the_flow_points_to_where_each_pixel_was():
+    motion, scene = Motion(), photo(200, 128)
+    motion.follow(scene[:, :192])
+    assert motion.flow is None
+    motion.follow(scene[:, 3:195])
+    assert error(np.median(motion.flow, (0, 1)), [3, 0]) < 0.2
+
+
+def test_colour_that_the_network_takes_back_leaves_only_a_faint_trail():
+    sky = np.full_like(photo(), 100)
+    assert 0 < error(blended([photo()] * 9, [sky + 80] + [sky] * 8), sky) < 9
+
+
+def test_a_change_of_hue_alone_is_not_held():
+    frames = [np.full((64, 64, 3), x, "u1") for x in ((200, 0, 0), (0, 102, 0))]
+    assert error(blended(frames, frames), frames[1]) == 0
