@@ -51,6 +51,8 @@ class Graph:
     def __call__(self, *inputs: Array) -> tuple[Array, ...]:
         with self._lock:
             request = self._request(() if self.any_size else inputs[0].shape[1:3])
+            if len(inputs) != (count := len(request.model_inputs)):  # it would make up the rest
+                raise UnderpaintError(f"{self.path}: takes {count} inputs, not {len(inputs)}")
             try:
                 return request.infer(list(map(np.ascontiguousarray, inputs)), True).to_tuple()
             except RuntimeError as error:
