@@ -7,8 +7,9 @@ import torch
 from samples import error, photo
 from torch import nn
 
-from underpaint import Model, Stylizer
+from underpaint import Model, Stylizer, UnderpaintError
 from underpaint.lab.data import to_tensor
+from underpaint.lab.nets.torch_files import read_state_dict
 
 
 def chain(widths):
@@ -45,7 +46,7 @@ def theirs(widths):
     decoder[-1].weight.data *= 0.1
     decoder[-1].bias.data += 0.5
     for name, module in {"vgg": vgg, "sct": sct, "decoder": decoder}.items():
-        torch.save(module.state_dict(), f"{name}.pth")
+        torch.save(module.state_dict(), f"{name}.pth", _use_new_zipfile_serialization=name != "vgg")
     encoder, decoder = (vgg[:31], decoder) if widths[0] == 512 else (vgg[:18], decoder[10:])
 
     def stylize(content, style):
@@ -74,15 +75,28 @@ def test_the_imported_model_paints_as_their_code_would(widths, mode, cli):
     assert error(painting, expected) < 0.5 < expected.std((0, 1)).min() / 4
 
 
+def test_the_format_from_before_torch_1_6_is_read_whole_or_refused():
+    shared = torch.rand(4, 6)
+    weights = {"a": shared, "b": shared[1:, 2:].T, "c": torch.rand(())}
+    torch.save(weights, file := Path("old.pth"), _use_new_zipfile_serialization=False)
+    torch.testing.assert_close(read_state_dict(file), weights, rtol=0, atol=0)
+    data = file.read_bytes()
+    for length in range(0, len(data), 7):
+        file.write_bytes(data[:length])
+        with pytest.raises(UnderpaintError, match="not a checkpoint"):
+            read_state_dict(file)
+
+
 class Trap:
     def __reduce__(self):
         return Path("sprung").touch, ()
 
 
-def test_wrong_files_are_named_and_no_code_is_run(cli):
+@pytest.mark.parametrize("zipped", [True, False])
+def test_wrong_files_are_named_and_no_code_is_run(zipped, cli):
     theirs((256,))
     for content, complaint in (({"a": Trap()}, "weights alone"), ({}, "not the decoder")):
-        torch.save(content, "decoder.pth")
+        torch.save(content, "decoder.pth", _use_new_zipfile_serialization=zipped)
         status, (line,) = cli("import-ccpl", *FILES)
         assert (status, "decoder.pth" in line, complaint in line) == (1, True, True)
     assert not Path("sprung").exists()

@@ -1,16 +1,16 @@
 """From the three checkpoint files of the CCPL authors' code to a model folder."""
 
-import pickle
 from collections.abc import Iterable
 from pathlib import Path
 
 import torch
 from torch import Tensor, nn
 
-from underpaint.errors import UnderpaintError, blame
+from underpaint.errors import blame
 from underpaint.lab.export import write_model
 from underpaint.lab.methods.sctnet.presets import sctnet, sctnet_photo
 from underpaint.lab.methods.sctnet.recipe import SCTNetRecipe
+from underpaint.lab.nets.torch_files import read_state_dict
 from underpaint.lab.nets.vgg import VGG
 from underpaint.lab.recipe import Weights
 
@@ -22,7 +22,7 @@ MISFIT = (KeyError, RuntimeError)
 
 def import_ccpl(vgg: Path, sct: Path, decoder: Path, folder: Path) -> dict[str, float]:
     """Write a model folder, in the mode that the SCT file is for. Gives what `write_model` does."""
-    files = {path: _read(path) for path in (vgg, sct, decoder)}
+    files = {path: read_state_dict(path) for path in (vgg, sct, decoder)}
     recipe = SCTNetRecipe(sctnet() if "cnet.4.weight" in files[sct] else sctnet_photo())
     network = recipe.network
     with torch.no_grad():
@@ -37,17 +37,6 @@ def import_ccpl(vgg: Path, sct: Path, decoder: Path, folder: Path) -> dict[str, 
             _fill(recipe.vgg.convs.values(), files[vgg], VGG_PLACES)
             _fold_input(recipe.vgg, files[vgg]["0.weight"], files[vgg]["0.bias"])
     return write_model(recipe, [{"recipe": "imported from the CCPL authors' format"}], folder)
-
-
-def _read(path: Path) -> Weights:
-    try:
-        with blame(path, "not a checkpoint", RuntimeError, EOFError, KeyError, IndexError):
-            weights = torch.load(path, map_location="cpu", weights_only=True)
-    except pickle.UnpicklingError as error:
-        raise UnderpaintError(f"{path}: not a checkpoint of weights alone") from error
-    if not isinstance(weights, dict):
-        raise UnderpaintError(f"{path}: not a checkpoint of named weights")
-    return weights
 
 
 def _fill(convs: Iterable[nn.Module], weights: Weights, places: Iterable[int]) -> None:
