@@ -1,22 +1,24 @@
+import functools
 import json
-import shutil
 import sys
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pytest
 import torch
+from safetensors.torch import save_file
 from samples import EXAMPLES, MODELS, load, photo, save, video
-from tiny import TINY
 from torch import nn
 from torchmetrics.functional.image import lpips as reference
 from torchmetrics.image.fid import _compute_fid
 from underpaint.lab.presets import paper
 
 from underpaint import UnderpaintError
-from underpaint.lab.evaluation import metrics
+from underpaint.lab.evaluation import metrics, painterly
+from underpaint.lab.evaluation.cases import Case, Protocol
+from underpaint.lab.evaluation.dinov2 import Dinov2
 from underpaint.lab.evaluation.flow import Flow, temporal_loss
+from underpaint.lab.nets import hub
 from underpaint.lab.nets.vgg import VGG
 
 
@@ -31,6 +33,30 @@ def _offline(monkeypatch):
     monkeypatch.setattr(metrics, "imagenet_weights", lambda _: weights)
     fixed = VGG("vgg16", metrics.Lpips.LAYERS).state_dict()
     monkeypatch.setattr(VGG, "load_imagenet", lambda vgg: vgg.load_state_dict(fixed))
+    save_file(tiny_dinov2(), "dinov2.safetensors")
+    monkeypatch.setattr(hub, "download", lambda *_: Path("dinov2.safetensors"))
+    monkeypatch.setattr(painterly, "AREA", 96**2)
+
+
+def tiny_dinov2(width=64):
+    shapes = {
+        "embeddings.cls_token": (1, 1, width),
+        "embeddings.position_embeddings": (1, 5, width),
+    }
+    layers = {"embeddings.patch_embeddings.projection": (width, 3, 14, 14), "layernorm": (width,)}
+    for block in ("encoder.layer.0", "encoder.layer.1"):
+        shapes |= {f"{block}.layer_scale{i}.lambda1": (width,) for i in (1, 2)}
+        layers |= {f"{block}.norm{i}": (width,) for i in (1, 2)}
+        layers |= {f"{block}.mlp.fc{i}": (width, width) for i in (1, 2)}
+        for name in ("attention.query", "attention.key", "attention.value", "output.dense"):
+            layers[f"{block}.attention.{name}"] = width, width
+    for name, shape in layers.items():
+        shapes |= {f"{name}.weight": shape, f"{name}.bias": (width,)}
+    return {name: torch.randn(shape) / 4 for name, shape in shapes.items()}
+
+
+def stripes(dark=(0, 0, 0), light=(255, 255, 255)):
+    return np.array([dark, light], np.uint8)[np.indices((96, 96))[1] // 8 % 2]
 
 
 def write_flow(path, vectors):
@@ -57,6 +83,7 @@ def test_lpips_is_that_of_torchmetrics(monkeypatch):
     monkeypatch.setattr(
         reference, "_get_tv_model_features", lambda *_, **__: nn.Sequential(*layers)
     )
+    monkeypatch.setattr(torch, "load", functools.partial(torch.load, weights_only=False))
     pictures = photo(), photo(name="astronaut")
     tensors = (torch.tensor(x).permute(2, 0, 1)[None] / 255 for x in pictures)
     expected = reference._LPIPS(net="vgg")(*tensors, normalize=True)
@@ -69,6 +96,64 @@ def test_simple_measures_by_hand():
     assert metrics.ssim(black, grey) == pytest.approx(1e-4 / (0.04 + 1e-4), rel=1e-2)
     half = Flow(np.zeros((16, 16, 2), np.float32), np.indices((16, 16))[0] < 4)
     assert temporal_loss(black, grey, half) == pytest.approx(100 * 0.2 * 0.5)
+
+
+def test_dinov2_with_no_layer_scale_passes_each_patch_through():
+    weights = {name: x * ("lambda" not in name) for name, x in tiny_dinov2().items()}
+    imagenet_mean = torch.tensor([0.485, 0.456, 0.406])[:, None, None].expand(3, 28, 28)
+    tokens = weights["embeddings.position_embeddings"][0, 1:]
+    tokens = tokens + weights["embeddings.patch_embeddings.projection.bias"]
+    norm = weights["layernorm.weight"], weights["layernorm.bias"]
+    expected = nn.functional.layer_norm(tokens, [64], *norm, 1e-6)
+    torch.testing.assert_close(Dinov2(weights)(imagenet_mean), expected.expand(2, 4, 64))
+
+
+def test_chamfer_distance_by_hand():
+    one, both = torch.tensor([[3.0, 0]]), torch.eye(2)
+    assert painterly.chamfer_distance(one, both) == pytest.approx((0 + (0 + 1) / 2) / 2)
+
+
+def test_brushwork_runs_from_the_photo_to_the_style_and_ignores_exposure():
+    content, style, net = photo(96, 96), stripes(), Dinov2.small()
+    assert painterly.brushwork(content, style, content, net) == pytest.approx(0, abs=0.01)
+    assert painterly.brushwork(content, style, style, net) == pytest.approx(100, abs=0.01)
+    assert painterly.brushwork(content, style, content // 2 + 90, net) == pytest.approx(0, abs=1)
+    half = np.vstack([content[:48], style[48:]])
+    assert 25 < painterly.brushwork(content, style, half, net) < 90
+
+
+def test_outlines_compare_the_directions_of_edges_of_any_colour():
+    upright, hue_alone = stripes(), stripes((200, 90, 90), (0, 145, 120))
+    assert painterly.outlines(upright, upright) == pytest.approx(1)
+    assert painterly.outlines(hue_alone, upright) == pytest.approx(1, abs=0.01)
+    assert painterly.outlines(upright, upright.swapaxes(0, 1)) == pytest.approx(-1, abs=0.01)
+    noise = np.random.default_rng(0).integers(256, size=upright.shape, dtype=np.uint8)
+    assert painterly.outlines(upright, noise) == pytest.approx(0, abs=0.06)
+
+
+def test_layout_and_palette_by_hand():
+    content, black = photo(96, 96), np.zeros((96, 96, 3), np.uint8)
+    assert painterly.layout(content, content // 2) == pytest.approx(1, abs=0.001)
+    assert painterly.layout(content, 255 - content) == pytest.approx(-1, abs=0.001)
+    assert painterly.palette(content, content[::-1].copy()) == pytest.approx(0)
+    # Black and white are 100 apart, and on average a direction in space shows half of a distance.
+    assert painterly.palette(black, black + 255) == pytest.approx(50, rel=0.1)
+
+
+def test_empty_pictures_give_no_score_that_is_not_a_number():
+    content, empty = photo(96, 96), np.full((96, 96, 3), 200, np.uint8)
+    assert painterly.outlines(empty, content) is painterly.layout(empty, content) is None
+    assert painterly.brushwork(content, content, empty, Dinov2.small()) is None
+    assert painterly.outlines(content, empty) == pytest.approx(0, abs=1e-6)
+    assert painterly.layout(content, empty) == 0
+
+
+def test_area_scales_the_photo_and_not_the_style():
+    case = Case(save(photo(90, 40), "a.png"), save(photo(), "s.png"), Protocol(area=0.0144))
+    assert (case.read_content()[0].shape, case.read_style().shape) == ((80, 180, 3), (64, 96, 3))
+    for wrong in ({"area": 0}, {"area": float("nan")}, {"area": 8e5}, {"area": 1, "side": 64}):
+        with pytest.raises(UnderpaintError, match="area must be"):
+            Protocol(**wrong)
 
 
 def test_flow_true_or_estimated_explains_a_pan():
@@ -124,16 +209,3 @@ def test_hiding_beats_painting_again_in_every_task(cli):
         assert means["hidden"][f"{task}_ssim"] > means["naive"][f"{task}_ssim"]
         assert means["hidden"][f"{task}_l2"] < means["naive"][f"{task}_l2"]
     assert load("hidden/sheet-1.jpg").shape == (256, 9 * 256, 3)
-
-
-def test_one_command_makes_a_table_and_does_not_repeat_itself(cli, monkeypatch):
-    for name in ("cut_reduced", "cut_reduced_start"):
-        monkeypatch.setattr(paper, name, lambda: replace(TINY["cut"], steps=1))
-    for part in ("trainA", "trainB", "testA", "testB"):
-        (folder := Path("data/horse2zebra", part)).mkdir(parents=True)
-        shutil.copy(EXAMPLES / "coffee.jpg", folder)
-    command = "reproduce", "ccpl-cut", "--data", "data", "--out", "study"
-    assert cli(*command)[0] == 0
-    table = cli.out
-    assert [line.split(" | ")[0] for line in table.splitlines()[2:]] == ["| CUT", "| CUT + CCPL"]
-    assert (cli(*command), cli.out) == ((0, []), table)

@@ -1,1 +1,1 @@
-"""The papers' measures, for `underpaint evaluate`."""
+"""`underpaint evaluate`: scores of pictures, clips and reversal, and the report that holds them."""

@@ -11,32 +11,43 @@ from PIL import Image, ImageOps
 
 from underpaint.errors import UnderpaintError
 from underpaint.lab.evaluation.flow import Flow
-from underpaint.lab.evaluation.metrics import LEAST_SIDE
+from underpaint.lab.evaluation.metrics import LEAST_SIDE, with_area
 from underpaint.media import files, folders, pictures
 from underpaint.media.arrays import Pixels, flatten, size_of, to_array
 from underpaint.media.clips import Frame
 
-CHAIN = 5
+CHAIN = 5  # restyles in a row, when reversal is scored
+LARGEST_AREA = 100  # megapixels
 
 
 @dataclass(frozen=True)
 class Protocol:
+    """How inputs are prepared, and which frames are compared."""
+
     side: int | None = None
     """Everything is cut to a central square and scaled to this, except clips with true flow."""
     frames: int = 50
     """The most that are read of a clip."""
     every: int = 1
     """Frames are compared from the first, and from every so many after it."""
+    area: float | None = None
+    """Photos and clips without true flow are scaled to this many megapixels; styles are not."""
 
     def __post_init__(self) -> None:
         if self.frames < 2 or self.every < 1 or (self.side is not None and self.side < LEAST_SIDE):
             raise UnderpaintError(
                 f"frames must be at least 2, every at least 1, and side at least {LEAST_SIDE}"
             )
+        if self.area is not None and (self.side or not 0 < self.area <= LARGEST_AREA):
+            raise UnderpaintError(
+                f"area must be above 0 and at most {LARGEST_AREA} megapixels, and excludes side"
+            )
 
 
 @dataclass(eq=False)
 class Case:
+    """A photo, video or folder of frames, with the style to paint it in."""
+
     content: Path
     style: Path | None
     protocol: Protocol
@@ -45,12 +56,12 @@ class Case:
 
     @property
     def name(self) -> str:
-        """As `stylize` would call the result."""
+        """The stem of the file name that `stylize` would give the result."""
         return f"{self.content.stem}-{self.style.stem if self.style else 'translated'}"
 
     @functools.cached_property
-    def truth(self) -> list[tuple[Path, Path | None]]:
-        """Each .flo file and its occlusions: among the frames, or in Sintel's layout."""
+    def true_flow(self) -> list[tuple[Path, Path | None]]:
+        """Each .flo file with its occlusion mask, found among the frames or in Sintel's layout."""
         if not self.content.is_dir():
             return []
         clip = self.content.resolve()
@@ -61,26 +72,33 @@ class Case:
             raise UnderpaintError(f"{self.content}: {len(masks)} occlusions for {len(flows)} flows")
         return list(zip_longest(flows, masks))
 
+    def read_content(self) -> list[Pixels]:
+        """The clip's frames, or the one photo, at the protocol's size."""
+        frames, area = self.read(self.content), self.protocol.area
+        return [with_area(x, area * 1e6) for x in frames] if area and not self.true_flow else frames
+
     def read(self, path: Path) -> list[Pixels]:
-        """The frames, or the one picture, of the content or of a result."""
+        """The frames, or the one picture, at `path`, cut to the protocol's square if it has one."""
         frames = _frames(path, self.protocol.frames)
-        return frames if self.truth else [self._fitted(frame) for frame in frames]
+        return frames if self.true_flow else [self._cropped(frame) for frame in frames]
 
     def read_style(self) -> Pixels | None:
         return self._style(self.style) if self.style else None
 
     def read_styles(self) -> list[Pixels]:
+        """The case's own style, then the `later` ones."""
         return [self._style(path) for path in (self.style, *self.later) if path]
 
     def flow(self, frames: Sequence[Pixels], start: int, interval: int) -> Flow:
-        if interval == 1 and start < len(self.truth):
-            return Flow.read(*self.truth[start], size_of(frames[0]))
+        """From frame `start` to `interval` frames later: true if it is known, else estimated."""
+        if interval == 1 and start < len(self.true_flow):
+            return Flow.read(*self.true_flow[start], size_of(frames[0]))
         return Flow.estimate(frames[start], frames[start + interval])
 
     def _style(self, path: Path) -> Pixels:
-        return self._fitted(_frames(path, 1)[0])
+        return self._cropped(_frames(path, 1)[0])
 
-    def _fitted(self, pixels: Pixels) -> Pixels:
+    def _cropped(self, pixels: Pixels) -> Pixels:
         if not (side := self.protocol.side):
             return pixels
         image = ImageOps.fit(Image.fromarray(pixels), (side, side), Image.Resampling.LANCZOS)
@@ -90,7 +108,7 @@ class Case:
 def cases(
     contents: Sequence[Path], styles: Sequence[Path], protocol: Protocol, every_pair: bool = False
 ) -> list[Case]:
-    """Each content with the next style in turn, or with all of them."""
+    """Pair each content with the next style in turn or, if `every_pair`, with all of them."""
     given: Sequence[Path | None] = styles if styles else [None]
     turns = range(len(given))
     pairs = product(contents, turns) if every_pair else zip(contents, cycle(turns))
@@ -105,7 +123,11 @@ def cases(
 
 
 def media_in(paths: Sequence[Path], clips: bool = False) -> list[Path]:
-    """Files, and the pictures in folders. Of `clips`, a folder holds frames, or else clips."""
+    """The paths, with each folder replaced by the pictures in it.
+
+    With `clips`, a folder is replaced by the videos and folders in it. One that has only pictures
+    stays, as the frames of a clip.
+    """
     found = []
     for path in paths:
         inside = folders.listing(path) if path.is_dir() else []

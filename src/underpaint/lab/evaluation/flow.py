@@ -17,6 +17,8 @@ UNKNOWN = 1e9  # Middlebury's mark for a vector that was not measured
 
 @dataclass(frozen=True)
 class Flow:
+    """The motion from an earlier frame to a later one."""
+
     vectors: NDArray[np.float32]
     """(H, W, 2): where each pixel of the earlier frame has gone, as x and y."""
     visible: NDArray[np.bool_]
@@ -24,7 +26,7 @@ class Flow:
 
     @classmethod
     def read(cls, path: Path, occlusions: Path | None, size: tuple[int, int]) -> Self:
-        """A .flo file for frames of this size. `occlusions` is white where a pixel gets hidden."""
+        """Read a .flo file for frames of `size`. `occlusions` is white where pixels get hidden."""
         with blame(path, "not a .flo file", ValueError):
             data = path.read_bytes()
             if data[:4] != b"PIEH":
@@ -41,22 +43,22 @@ class Flow:
 
     @classmethod
     def estimate(cls, earlier: Pixels, later: Pixels) -> Self:
-        """By DIS. A pixel is visible if the flow back returns to within one pixel of it."""
+        """Estimate by DIS. A pixel is visible if the backward flow returns to within a pixel."""
         finder = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_MEDIUM)
         greys: Any = [cv2.cvtColor(x, cv2.COLOR_RGB2GRAY) for x in (earlier, later)]
         forth, back = (np.asarray(finder.calc(*pair, None)) for pair in (greys, greys[::-1]))  # type: ignore[call-overload]
-        return cls(forth, np.linalg.norm(forth + _pulled(back, forth), axis=2) < 1)
+        return cls(forth, np.linalg.norm(forth + _warp(back, forth), axis=2) < 1)
 
 
 def temporal_loss(earlier: Pixels, later: Pixels, flow: Flow) -> float:
     """100 x the RMSE on [0, 1] of `later` warped onto `earlier`; hidden pixels count as equal."""
-    difference = (_pulled(later.astype(np.float32), flow.vectors) - earlier) / 255
+    difference = (_warp(later.astype(np.float32), flow.vectors) - earlier) / 255
     seen = flow.visible & ~np.isnan(difference[..., 0])
     return 100 * float(np.sqrt(np.square(difference[seen]).sum() / difference.size))
 
 
-def _pulled(values: NDArray[np.float32], vectors: NDArray[np.float32]) -> NDArray[np.float32]:
-    """The values at the ends of the vectors; NaN outside the frame."""
+def _warp(values: NDArray[np.float32], vectors: NDArray[np.float32]) -> NDArray[np.float32]:
+    """Backward warping: sample `values` at the vectors' ends, with NaN outside the frame."""
     places = np.indices(vectors.shape[:2], np.float32).transpose(1, 2, 0)[..., ::-1] + vectors
     found = np.asarray(
         cv2.remap(values, places, None, cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE)

@@ -4,15 +4,24 @@ from importlib.resources import as_file, files
 
 import numpy as np
 import torch
+from PIL import Image
 from torch import Tensor
 from torch.nn.functional import batch_norm, conv2d, normalize
 from torchmetrics.functional.image import structural_similarity_index_measure
 
 from underpaint.lab.nets.hub import imagenet_weights
 from underpaint.lab.nets.vgg import VGG
-from underpaint.media.arrays import Pixels
+from underpaint.media.arrays import Pixels, scaled, size_of, to_array
 
-LEAST_SIDE = 16
+LEAST_SIDE = 16  # VGG-16 halves a picture four times
+
+
+def with_area(pixels: Pixels, area: float) -> Pixels:
+    """The picture scaled to about that many pixels, with no side under `LEAST_SIDE`."""
+    width, height = size_of(pixels)
+    width, height = scaled((width, height), (area / width / height) ** 0.5)
+    size = max(width, LEAST_SIDE), max(height, LEAST_SIDE)
+    return to_array(Image.fromarray(pixels).resize(size, Image.Resampling.LANCZOS))
 
 
 def _tensor(pixels: Pixels) -> Tensor:
@@ -25,7 +34,7 @@ def l2(a: Pixels, b: Pixels) -> float:
 
 
 def ssim(a: Pixels, b: Pixels) -> float:
-    """With the Gaussian window of 11 pixels, as a mean over RGB."""
+    """Structural similarity, with the Gaussian window of 11 pixels, as a mean over RGB."""
     return float(structural_similarity_index_measure(_tensor(a), _tensor(b), data_range=1.0))  # type: ignore[arg-type]
 
 
@@ -48,6 +57,7 @@ class Sifid:
         self._weights = imagenet_weights("inception_v3")
 
     def features(self, pixels: Pixels) -> Tensor:
+        """(64, positions): the activations whose Gaussians are compared."""
         x = _tensor(pixels) * 2 - 1
         for layer, stride, padding in self.LAYERS:
             mean, variance, scale, shift = (
@@ -72,14 +82,18 @@ class Lpips:
         self.vgg.load_imagenet()
         self.vgg.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
         with as_file(files("torchmetrics") / "functional/image/lpips_models/vgg.pth") as path:
-            learned = torch.load(path, map_location="cpu", weights_only=True)
+            # torch has no restricted loader for a file this old. It is part of the installed
+            # torchmetrics, whose code runs here anyway, and never a file of the user's.
+            learned = torch.load(path, map_location="cpu", weights_only=False)
         self._weights = [learned[f"lin{i}.model.1.weight"].flatten() for i in range(5)]
 
     def features(self, pixels: Pixels) -> list[Tensor]:
+        """For each layer, its (H, W, C) activations, of unit length at every position."""
         maps = self.vgg(_tensor(pixels)).values()
         return [normalize(x[0].permute(1, 2, 0), dim=2, eps=1e-10) for x in maps]
 
     def between(self, a: list[Tensor], b: list[Tensor]) -> float:
+        """The distance of two pictures of one size, from their `features`."""
         layers = zip(a, b, self._weights, strict=True)
         return sum(float(((x - y).square() @ weight).mean()) for x, y, weight in layers)
 

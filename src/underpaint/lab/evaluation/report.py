@@ -16,11 +16,15 @@ from underpaint.media.atomic import atomic
 from underpaint.media.clips import Progress
 from underpaint.media.saving import write_picture
 
-Means = dict[str, float]
+type Means = dict[str, float]
 
 SCORES = "scores.json"
 ROWS = 12  # on one sheet
-COLUMNS = {
+COLUMNS = {  # each score's heading and decimal places
+    "brushwork": ("Brushwork ↑", 1),
+    "outlines": ("Outlines ↑", 3),
+    "layout": ("Layout ↑", 3),
+    "palette": ("Palette ↓", 2),
     "sifid": ("SIFID ↓", 3),
     "lpips": ("LPIPS ↓", 3),
     "ssim": ("SSIM ↑", 3),
@@ -44,7 +48,7 @@ COLUMNS |= {
 def evaluate(
     cases: Sequence[Case], judge: Judge, folder: Path, progress: Progress | None = None
 ) -> Means:
-    """Write a table, JSON, contact sheets and heat maps into a new folder. Gives the means."""
+    """Score the cases, write the report into a new folder, and return each score's mean."""
     if folder.exists():
         raise UnderpaintError(f"{folder}: exists already; remove it, or name another with -o")
     rows = []
@@ -71,7 +75,7 @@ def evaluate(
 def table(
     rows: Mapping[str, Means], columns: Sequence[str] = (), paper: Mapping[str, Means] | None = None
 ) -> str:
-    """In Markdown. A `paper`'s figures stand in brackets."""
+    """A Markdown table of scores, with any of a `paper`'s figures in brackets after ours."""
     columns = columns or [name for name in COLUMNS if any(name in row for row in rows.values())]
 
     def cell(label: str, name: str) -> str:
@@ -88,7 +92,7 @@ def table(
 
 
 def beside(rows: Mapping[str, Means], columns: Sequence[str], paper: Mapping[str, Any]) -> str:
-    """A table whose `paper` gives each row's figures in the order of the first columns."""
+    """A `table` for which `paper` lists each row's published figures, in the columns' order."""
     figures = {label: dict(zip(columns, row, strict=False)) for label, row in paper.items()}
     return table(rows, columns, figures)
 

@@ -16,7 +16,7 @@ from underpaint.stylizer import Stylizer
 
 
 class Way(ABC):
-    """To paint, and to undo or redo a painting. `options` are a `Stylizer`'s."""
+    """A way to paint a photo, get it back and change its style. `options` go to `Stylizer`."""
 
     def __init__(self, **options: Any) -> None:
         self.options = options
@@ -25,18 +25,20 @@ class Way(ABC):
         return self._stylizer(style)(photo)
 
     @abstractmethod
-    def reverse(self, painting: Path, photo: Pixels) -> Picture: ...
+    def reverse(self, painting: Path, photo: Pixels) -> Picture:
+        """Recover the photo from the painting. Only a baseline may look at `photo`."""
 
     @abstractmethod
-    def restyle(self, painting: Path, style: Pixels) -> Picture: ...
+    def restyle(self, painting: Path, style: Pixels) -> Picture:
+        """Turn the painting into one of the same photo in another style."""
 
     def _stylizer(self, style: Pixels) -> Stylizer:
         model = self.options.get("model")
-        return Stylizer(None if model and not model.card.measures else style, **self.options)
+        return Stylizer(None if model and not model.takes_style else style, **self.options)
 
 
 class Naive(Way):
-    """The baselines: paint the painting again. To reverse, the photo is their style."""
+    """The baseline: stylize the painting again. To reverse it, the photo is the style."""
 
     def reverse(self, painting: Path, photo: Pixels) -> Picture:
         return self.paint(painting, photo)
@@ -46,6 +48,8 @@ class Naive(Way):
 
 
 class Hiding(Way):
+    """Steganography: the painting carries the photo or its features, and both tasks read them."""
+
     def __init__(self, via_photo: bool = False, **options: Any) -> None:
         super().__init__(reversible=True, **options)
         self.via_photo = via_photo
@@ -58,14 +62,14 @@ class Hiding(Way):
 
 
 class Reversal(Judge):
-    """Scores a case: reverse, serial, and a chain of restyles through its `later` styles."""
+    """Scores reverse and serial style transfer, and a chain through the case's `later` styles."""
 
     def __init__(self, way: Way) -> None:
         super().__init__()
         self.way = way
 
     def __call__(self, case: Case) -> Scored:
-        way, (photo, *_) = self.way, case.read(case.content)
+        way, (photo, *_) = self.way, case.read_content()
         first, *later = case.read_styles()
         with tempfile.TemporaryDirectory() as folder:
             file = Path(folder, f"{case.name}.png")

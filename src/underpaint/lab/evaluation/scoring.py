@@ -1,4 +1,4 @@
-"""Scoring one case."""
+"""Scoring one stylized picture or clip."""
 
 import functools
 from abc import ABC, abstractmethod
@@ -7,9 +7,11 @@ from dataclasses import dataclass
 
 import numpy as np
 from PIL import Image, ImageOps
+lazy from matplotlib import colormaps
 
-from underpaint.lab.evaluation import metrics
+from underpaint.lab.evaluation import metrics, painterly
 from underpaint.lab.evaluation.cases import Case
+from underpaint.lab.evaluation.dinov2 import Dinov2
 from underpaint.lab.evaluation.flow import temporal_loss
 from underpaint.lab.evaluation.subjects import Results, Subject
 from underpaint.media.arrays import Pixels
@@ -21,6 +23,8 @@ HOTTEST = 64  # the difference, in levels, at which a heat map is white
 
 @dataclass(frozen=True)
 class Scored:
+    """One case's scores, by the names of the report's columns."""
+
     name: str
     scores: dict[str, float]
     pictures: list[Pixels]
@@ -30,6 +34,8 @@ class Scored:
 
 
 class Judge(ABC):
+    """Scores cases one at a time, and holds the networks that the measures need."""
+
     seconds: Sequence[float] = ()
     """What each timed frame took."""
 
@@ -40,24 +46,26 @@ class Judge(ABC):
     def __call__(self, case: Case) -> Scored: ...
 
     def distances(self, a: Pixels, b: Pixels) -> dict[str, float]:
+        """LPIPS, SSIM and L2 between two pictures of one size."""
         return {"lpips": self.lpips(a, b), "ssim": metrics.ssim(a, b), "l2": metrics.l2(a, b)}
 
 
 class Scorer(Judge):
-    """The CCPL paper's measures."""
+    """Scores stylization by the CCPL paper's measures and, if `painterly`, by that module's."""
 
-    def __init__(self, subject: Subject) -> None:
+    def __init__(self, subject: Subject, painterly: bool = False) -> None:
         super().__init__()
         self.subject, self.seconds = subject, subject.seconds
+        self._dinov2 = Dinov2.small() if painterly else None
 
     def __call__(self, case: Case) -> Scored:
-        frames = case.read(case.content)
+        frames = case.read_content()
         results = functools.cache(self.subject(case, frames))
         if len(frames) > 1:
             return self._clip(case, frames, results)
         (content,), style, result = frames, case.read_style(), results(0)
         scores = {} if style is None else {"sifid": self.sifid(result, style)}
-        scores |= self.distances(result, content)
+        scores |= self.distances(result, content) | self._painterly(content, style, result)
         return Scored(case.name, scores, thumbnails(content, style, result))
 
     def _clip(self, case: Case, frames: list[Pixels], results: Results) -> Scored:
@@ -74,24 +82,36 @@ class Scorer(Judge):
                 }
                 for name, score in scores.items():
                     found.setdefault(f"{name}_{interval}", []).append(score)
+        scores = {name: float(np.mean(each)) for name, each in found.items()}
+        if self._dinov2:
+            scores |= self._painterly(frames[-1], case.read_style(), results(len(frames) - 1))
         heat = heat_map(frames[0], frames[1]), heat_map(results(0), results(1))
         return Scored(
             case.name,
-            {name: float(np.mean(scores)) for name, scores in found.items()},
+            scores,
             thumbnails(frames[0], results(0), *heat),
-            "true" if case.truth else "estimated",
+            "true" if case.true_flow else "estimated",
         )
+
+    def _painterly(self, photo: Pixels, style: Pixels | None, result: Pixels) -> dict[str, float]:
+        if self._dinov2 is None:
+            return {}
+        scores = {"outlines": painterly.outlines(photo, result)}
+        scores["layout"] = painterly.layout(photo, result)
+        if style is not None:
+            scores["brushwork"] = painterly.brushwork(photo, style, result, self._dinov2)
+            scores["palette"] = painterly.palette(style, result)
+        return {name: score for name, score in scores.items() if score is not None}
 
 
 def heat_map(a: Pixels, b: Pixels) -> Pixels:
     """The difference of two frames, as in the CCPL paper's Figure 5, on a fixed scale."""
-    from matplotlib import colormaps
-
     difference = np.abs(a.astype(np.int16) - b).mean(2)
     return colormaps["hot"](difference / HOTTEST, bytes=True)[..., :3]
 
 
 def thumbnails(*pictures: Pixels | None) -> list[Pixels]:
+    """The pictures that are not None, each padded to the size of a sheet's cell."""
     return [
         np.asarray(ImageOps.pad(Image.fromarray(p), THUMBNAIL)) for p in pictures if p is not None
     ]

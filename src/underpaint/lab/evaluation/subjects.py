@@ -13,10 +13,12 @@ from underpaint.media.arrays import Pixels, resize, size_of
 from underpaint.models.model import Model
 from underpaint.stylizer import Stylizer
 
-Results = Callable[[int], Pixels]  # by the number of the frame
+type Results = Callable[[int], Pixels]  # by the number of the frame
 
 
 class Subject(ABC):
+    """Gives the stylized frames of a case. A photo is a clip of one frame."""
+
     seconds: Sequence[float] = ()
     """What each timed frame took."""
 
@@ -25,7 +27,7 @@ class Subject(ABC):
 
 
 class Painting(Subject):
-    """Paints each frame by itself as the papers do or, if `steady`, as `stylize` does."""
+    """Stylizes each frame by itself, as the papers do, or if `steady` with temporal smoothing."""
 
     def __init__(self, model: Model, steady: bool = False, **options: Any) -> None:
         self.model, self.steady, self.options = model, steady, options
@@ -35,7 +37,7 @@ class Painting(Subject):
 
     def __call__(self, case: Case, frames: Sequence[Pixels]) -> Results:
         # For a model without a style, the case's is only what SIFID compares with.
-        style = case.read_style() if self.model.card.measures else None
+        style = case.read_style() if self.model.takes_style else None
         stylizer = Stylizer(style, model=self.model, **self.options)
         if self.steady and len(frames) > 1:
             stream = stylizer.stream(frames)
@@ -53,7 +55,7 @@ class Painting(Subject):
 
 
 class Written(Subject):
-    """A folder with a picture, clip or folder of frames for each case, under the case's name."""
+    """Reads a picture, clip or folder of frames for each case, under its name in `folder`."""
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
