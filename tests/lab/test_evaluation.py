@@ -11,7 +11,6 @@ from samples import EXAMPLES, MODELS, load, photo, save, video
 from torch import nn
 from torchmetrics.functional.image import lpips as reference
 from torchmetrics.image.fid import _compute_fid
-from underpaint.lab.presets import paper
 
 from underpaint import UnderpaintError
 from underpaint.lab.evaluation import metrics, painterly
@@ -191,11 +190,24 @@ def test_a_model_and_its_written_results_score_alike(cli):
     ours, theirs = (json.loads(Path(f"{x}/scores.json").read_text()) for x in ("ours", "theirs"))
     assert ours["means"].pop("fps") > 0
     assert theirs["means"] == pytest.approx(ours["means"], rel=0.02)
+    for case in ours["cases"].values():
+        assert {"brushwork", "outlines", "layout", "palette"} < set(case)
     assert {"sifid", "ssim", "l2", "lpips_10", "temporal_10"} < set(ours["means"])
     alley, other = ours["cases"]["alley-s"], ours["cases"]["b-s"]
     assert (alley["flow"], alley["source_1"], other["flow"]) == ("true", 0, "estimated")
     assert load("ours/sheet-1.jpg").shape == (256, 3 * 256, 3)
     assert load("ours/heat-1.jpg").shape == (2 * 256, 4 * 256, 3)
+
+
+def test_photos_are_scored_as_stylize_paints_them_at_that_area(cli):
+    small, style = save(photo(32, 24), "a.png"), save(photo(64, 64, "starry_night"), "s.png")
+    save(metrics.with_area(load(small), 64 * 48), "large.png")
+    given = "--content", small, "--style", style, "--area", 64 * 48 / 1e6
+    for name, method in {"default": (), "fast": ("--method", "fast")}.items():
+        assert cli("stylize", "large.png", "-s", style, *method, "-o", f"{name}.png")[0] == 0
+        assert cli("evaluate", *given, *method, "-o", name)[0] == 0
+        means = json.loads(Path(name, "scores.json").read_text())["means"]
+        assert means["l2"] == pytest.approx(metrics.l2(load("large.png"), load(f"{name}.png")))
 
 
 def test_hiding_beats_painting_again_in_every_task(cli):

@@ -11,6 +11,12 @@ from underpaint.errors import UnderpaintError
 from underpaint.extra import require_extra
 from underpaint.models.model import load_model
 from underpaint.options import Options
+lazy from underpaint.lab.evaluation import report
+lazy from underpaint.lab.evaluation.cases import Protocol, cases, media_in
+lazy from underpaint.lab.evaluation.results import ModelResults, SavedResults
+lazy from underpaint.lab.evaluation.reversal import NaiveBaseline, ReversalEvaluator, Steganography
+lazy from underpaint.lab.evaluation.scoring import Evaluator, StyleEvaluator
+lazy from underpaint.lab.studies.runner import Runner
 
 STUDIES = (
     "ccpl-table-1",
@@ -39,7 +45,9 @@ def register(commands: Commands) -> None:
     parser.add_argument("-o", "--output", type=Path, required=True, help="a new folder")
     parser.add_argument("--every-pair", action="store_true", help="each input in every style")
     parser.add_argument("--steady", action="store_true", help="steady clips, as stylize does")
-    parser.add_argument("--side", type=int, help="cut everything to a square of this size")
+    size = parser.add_mutually_exclusive_group()
+    size.add_argument("--side", type=int, help="cut everything to a square of this size")
+    size.add_argument("--area", type=float, metavar="MP", help="scale inputs to these megapixels")
     parser.add_argument("--frames", type=int, help="of each clip (default: 50)")
     parser.add_argument("--every", type=int, help="compare from every Nth frame")
     parser.add_argument(
@@ -63,12 +71,6 @@ def register(commands: Commands) -> None:
 
 def evaluate(arguments: argparse.Namespace) -> None:
     require_extra()
-    from underpaint.lab.evaluation import report
-    from underpaint.lab.evaluation.cases import Protocol, cases, media_in
-    from underpaint.lab.evaluation.reversal import Hiding, Naive, Reversal
-    from underpaint.lab.evaluation.scoring import Judge, Scorer
-    from underpaint.lab.evaluation.subjects import Painting, Written
-
     inputs = media_in(arguments.content) + media_in(arguments.clips, clips=True)
     way = arguments.reversal
     if not inputs:
@@ -83,29 +85,29 @@ def evaluate(arguments: argparse.Namespace) -> None:
         )
     if not arguments.clips and (arguments.steady or chosen(arguments, "frames", "every")):
         raise UnderpaintError("--steady, --frames and --every need --clips")
-    protocol = Protocol(**chosen(arguments, "side", "frames", "every"))
+    protocol = Protocol(**chosen(arguments, "side", "area", "frames", "every"))
     found = cases(inputs, media_in(arguments.style), protocol, arguments.every_pair)
     options = {name: load_model(x) for name, x in chosen(arguments, "hider").items()}
     options |= chosen(arguments, "method", "steps")
     options["model"] = load_model(arguments.model, arguments.mode)
-    judge: Judge
+    evaluator: Evaluator
     if way:
-        judge = Reversal(
-            Naive(**options) if way == "naive" else Hiding(way == "via-photo", **options)
+        evaluator = ReversalEvaluator(
+            NaiveBaseline(**options)
+            if way == "naive"
+            else Steganography(way == "via-photo", **options)
         )
     elif arguments.results:
-        judge = Scorer(Written(arguments.results))
+        evaluator = StyleEvaluator(SavedResults(arguments.results), painterly=True)
     else:
-        judge = Scorer(Painting(steady=arguments.steady, **options))
+        evaluator = StyleEvaluator(ModelResults(steady=arguments.steady, **options), painterly=True)
     with progress_bar("case") as progress:
-        means = report.evaluate(found, judge, arguments.output, progress)
+        means = report.evaluate(found, evaluator, arguments.output, progress)
     print(report.table({"Mean": means}), end="")
 
 
 def reproduce(arguments: argparse.Namespace) -> None:
     require_extra()
-    from underpaint.lab.studies.runner import Runner
-
     paper, name = arguments.study.replace("-", "_").split("_", 1)
     study = getattr(import_module(f"underpaint.lab.studies.{paper}"), name)
     runner = Runner(arguments.data, arguments.out, arguments.published, say, arguments.models)

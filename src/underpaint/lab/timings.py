@@ -10,8 +10,8 @@ from underpaint.bench.features import Feature
 from underpaint.bench.timing import scene
 from underpaint.lab.evaluation import report
 from underpaint.lab.evaluation.cases import Protocol, cases
-from underpaint.lab.evaluation.scoring import Scorer
-from underpaint.lab.evaluation.subjects import Painting
+from underpaint.lab.evaluation.results import ModelResults
+from underpaint.lab.evaluation.scoring import StyleEvaluator
 from underpaint.lab.loop import Run
 from underpaint.lab.methods.compact.presets import art_12
 from underpaint.media.saving import write_picture
@@ -30,11 +30,14 @@ def features(folder: Path, scale: str) -> Iterator[Feature]:
     def fresh() -> Path:
         return Path(tempfile.mkdtemp(dir=folder), "out")
 
-    judge, pair = Scorer(Painting(model=Model.shipped())), ["--content", photo, "--style", style]
+    evaluator, pair = (
+        StyleEvaluator(ModelResults(model=Model.shipped())),
+        ["--content", photo, "--style", style],
+    )
     yield (
         "evaluation",
         lambda: report.evaluate(
-            cases([photo], [style], Protocol(), False), judge, fresh(), lambda *_: None
+            cases([photo], [style], Protocol(), False), evaluator, fresh(), lambda *_: None
         ),
         ["evaluate", *pair, "-o", fresh()],
     )

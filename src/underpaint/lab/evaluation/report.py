@@ -11,7 +11,7 @@ import numpy as np
 
 from underpaint.errors import UnderpaintError
 from underpaint.lab.evaluation.cases import Case
-from underpaint.lab.evaluation.scoring import Judge, Scored
+from underpaint.lab.evaluation.scoring import CaseScores, Evaluator
 from underpaint.media.atomic import atomic
 from underpaint.media.clips import Progress
 from underpaint.media.saving import write_picture
@@ -46,20 +46,20 @@ COLUMNS |= {
 
 
 def evaluate(
-    cases: Sequence[Case], judge: Judge, folder: Path, progress: Progress | None = None
+    cases: Sequence[Case], evaluator: Evaluator, folder: Path, progress: Progress | None = None
 ) -> Means:
     """Score the cases, write the report into a new folder, and return each score's mean."""
     if folder.exists():
         raise UnderpaintError(f"{folder}: exists already; remove it, or name another with -o")
     rows = []
     for case in cases:
-        rows.append(judge(case))
+        rows.append(evaluator(case))
         if progress:
             progress(len(rows), len(cases))
     found = {name: [row.scores[name] for row in rows if name in row.scores] for name in COLUMNS}
     means = {name: statistics.fmean(scores) for name, scores in found.items() if scores}
-    if judge.seconds:
-        means["fps"] = 1 / statistics.median(judge.seconds)
+    if evaluator.seconds:
+        means["fps"] = 1 / statistics.median(evaluator.seconds)
     each = {row.name: row.scores | ({"flow": row.flow} if row.flow else {}) for row in rows}
     facts = {"protocol": asdict(cases[0].protocol), "means": means, "cases": each}
     with atomic(folder) as draft:
@@ -91,13 +91,15 @@ def table(
     return "".join(f"| {' | '.join(line)} |\n" for line in lines)
 
 
-def beside(rows: Mapping[str, Means], columns: Sequence[str], paper: Mapping[str, Any]) -> str:
+def comparison_table(
+    rows: Mapping[str, Means], columns: Sequence[str], paper: Mapping[str, Any]
+) -> str:
     """A `table` for which `paper` lists each row's published figures, in the columns' order."""
     figures = {label: dict(zip(columns, row, strict=False)) for label, row in paper.items()}
     return table(rows, columns, figures)
 
 
-def _write_sheets(rows: Sequence[Scored], stem: Path) -> None:
+def _write_sheets(rows: Sequence[CaseScores], stem: Path) -> None:
     for number, start in enumerate(range(0, len(rows), ROWS), 1):
         sheet = np.vstack([np.hstack(row.pictures) for row in rows[start : start + ROWS]])
         write_picture(sheet, stem.with_name(f"{stem.name}-{number}.jpg"))

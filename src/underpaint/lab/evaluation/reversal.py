@@ -7,7 +7,7 @@ from typing import Any
 
 from underpaint.lab.evaluation import metrics
 from underpaint.lab.evaluation.cases import Case
-from underpaint.lab.evaluation.scoring import Judge, Scored, thumbnails
+from underpaint.lab.evaluation.scoring import CaseScores, Evaluator, thumbnails
 from underpaint.media.arrays import Pixels
 from underpaint.media.pictures import read_picture
 from underpaint.media.saving import Picture
@@ -15,7 +15,7 @@ from underpaint.reversible import restore
 from underpaint.stylizer import Stylizer
 
 
-class Way(ABC):
+class Strategy(ABC):
     """A way to paint a photo, get it back and change its style. `options` go to `Stylizer`."""
 
     def __init__(self, **options: Any) -> None:
@@ -37,7 +37,7 @@ class Way(ABC):
         return Stylizer(None if model and not model.takes_style else style, **self.options)
 
 
-class Naive(Way):
+class NaiveBaseline(Strategy):
     """The baseline: stylize the painting again. To reverse it, the photo is the style."""
 
     def reverse(self, painting: Path, photo: Pixels) -> Picture:
@@ -47,8 +47,8 @@ class Naive(Way):
         return self.paint(painting, style)
 
 
-class Hiding(Way):
-    """Steganography: the painting carries the photo or its features, and both tasks read them."""
+class Steganography(Strategy):
+    """The painting carries the photo or its features, and both tasks read them."""
 
     def __init__(self, via_photo: bool = False, **options: Any) -> None:
         super().__init__(reversible=True, **options)
@@ -61,15 +61,15 @@ class Hiding(Way):
         return self._stylizer(style).restyle(painting, via_photo=self.via_photo)
 
 
-class Reversal(Judge):
+class ReversalEvaluator(Evaluator):
     """Scores reverse and serial style transfer, and a chain through the case's `later` styles."""
 
-    def __init__(self, way: Way) -> None:
+    def __init__(self, strategy: Strategy) -> None:
         super().__init__()
-        self.way = way
+        self.strategy = strategy
 
-    def __call__(self, case: Case) -> Scored:
-        way, (photo, *_) = self.way, case.read_content()
+    def __call__(self, case: Case) -> CaseScores:
+        strategy, (photo, *_) = self.strategy, case.read_content()
         first, *later = case.read_styles()
         with tempfile.TemporaryDirectory() as folder:
             file = Path(folder, f"{case.name}.png")
@@ -78,14 +78,14 @@ class Reversal(Judge):
                 picture.save(file)
                 return read_picture(file)
 
-            chain = [saved(way.paint(photo, first))]
-            restored = way.reverse(file, photo)
-            chain += [saved(way.restyle(file, style)) for style in later]
+            chain = [saved(strategy.paint(photo, first))]
+            restored = strategy.reverse(file, photo)
+            chain += [saved(strategy.restyle(file, style)) for style in later]
             pairs = {"reverse": (saved(restored), photo)}
             for task, step in {"serial": 1, "chain": len(later)}.items():
-                pairs[task] = chain[step], saved(way.paint(photo, later[step - 1]))
+                pairs[task] = chain[step], saved(strategy.paint(photo, later[step - 1]))
         scores = {"sifid": self.sifid(chain[0], first), "likeness": metrics.ssim(chain[0], photo)}
         for task, pair in pairs.items():
             scores |= {f"{task}_{name}": x for name, x in self.distances(*pair).items()}
         shown = photo, pairs["reverse"][0], *chain, pairs["chain"][1]
-        return Scored(case.name, scores, thumbnails(*shown))
+        return CaseScores(case.name, scores, thumbnails(*shown))

@@ -13,7 +13,7 @@ from underpaint.lab.evaluation import metrics, painterly
 from underpaint.lab.evaluation.cases import Case
 from underpaint.lab.evaluation.dinov2 import Dinov2
 from underpaint.lab.evaluation.flow import temporal_loss
-from underpaint.lab.evaluation.subjects import Results, Subject
+from underpaint.lab.evaluation.results import Results, ResultSource
 from underpaint.media.arrays import Pixels
 
 INTERVALS = (1, 10)
@@ -22,7 +22,7 @@ HOTTEST = 64  # the difference, in levels, at which a heat map is white
 
 
 @dataclass(frozen=True)
-class Scored:
+class CaseScores:
     """One case's scores, by the names of the report's columns."""
 
     name: str
@@ -33,7 +33,7 @@ class Scored:
     """For a clip: whether its flow at interval 1 was true or estimated."""
 
 
-class Judge(ABC):
+class Evaluator(ABC):
     """Scores cases one at a time, and holds the networks that the measures need."""
 
     seconds: Sequence[float] = ()
@@ -43,32 +43,32 @@ class Judge(ABC):
         self.lpips, self.sifid = metrics.Lpips(), metrics.Sifid()
 
     @abstractmethod
-    def __call__(self, case: Case) -> Scored: ...
+    def __call__(self, case: Case) -> CaseScores: ...
 
     def distances(self, a: Pixels, b: Pixels) -> dict[str, float]:
         """LPIPS, SSIM and L2 between two pictures of one size."""
         return {"lpips": self.lpips(a, b), "ssim": metrics.ssim(a, b), "l2": metrics.l2(a, b)}
 
 
-class Scorer(Judge):
+class StyleEvaluator(Evaluator):
     """Scores stylization by the CCPL paper's measures and, if `painterly`, by that module's."""
 
-    def __init__(self, subject: Subject, painterly: bool = False) -> None:
+    def __init__(self, source: ResultSource, painterly: bool = False) -> None:
         super().__init__()
-        self.subject, self.seconds = subject, subject.seconds
+        self.source, self.seconds = source, source.seconds
         self._dinov2 = Dinov2.small() if painterly else None
 
-    def __call__(self, case: Case) -> Scored:
+    def __call__(self, case: Case) -> CaseScores:
         frames = case.read_content()
-        results = functools.cache(self.subject(case, frames))
+        results = functools.cache(self.source(case, frames))
         if len(frames) > 1:
             return self._clip(case, frames, results)
         (content,), style, result = frames, case.read_style(), results(0)
         scores = {} if style is None else {"sifid": self.sifid(result, style)}
         scores |= self.distances(result, content) | self._painterly(content, style, result)
-        return Scored(case.name, scores, thumbnails(content, style, result))
+        return CaseScores(case.name, scores, thumbnails(content, style, result))
 
-    def _clip(self, case: Case, frames: list[Pixels], results: Results) -> Scored:
+    def _clip(self, case: Case, frames: list[Pixels], results: Results) -> CaseScores:
         # Enough for a frame's features to last until the longest interval has passed.
         features = functools.lru_cache(16)(lambda number: self.lpips.features(results(number)))
         found: dict[str, list[float]] = {}
@@ -86,7 +86,7 @@ class Scorer(Judge):
         if self._dinov2:
             scores |= self._painterly(frames[-1], case.read_style(), results(len(frames) - 1))
         heat = heat_map(frames[0], frames[1]), heat_map(results(0), results(1))
-        return Scored(
+        return CaseScores(
             case.name,
             scores,
             thumbnails(frames[0], results(0), *heat),

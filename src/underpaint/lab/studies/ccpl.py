@@ -12,7 +12,7 @@ from PIL import Image
 
 from underpaint.bench.timing import scene, seconds
 from underpaint.lab.evaluation.cases import Case, Protocol, cases, media_in
-from underpaint.lab.evaluation.report import Means, beside, table
+from underpaint.lab.evaluation.report import Means, comparison_table, table
 from underpaint.lab.export import write_model
 from underpaint.lab.methods.compact.presets import art_ablation
 from underpaint.lab.methods.compact.settings import CompactSettings
@@ -56,7 +56,7 @@ def table_1(runner: Runner) -> str:
     found, rows = _art_cases(runner), dict[str, Means]()
     for transform in NAMES:
         rows |= _pair(runner, transform, found, transform=transform)
-    return runner.keep("table-1.md", beside(rows, (*STEADINESS, "ssim"), TABLE_1))
+    return runner.keep("table-1.md", comparison_table(rows, (*STEADINESS, "ssim"), TABLE_1))
 
 
 def table_2(runner: Runner) -> str:
@@ -65,7 +65,7 @@ def table_2(runner: Runner) -> str:
     photos, references = (sorted(pairs.glob(f"*_{kind}.*")) for kind in ("content", "reference"))
     found = cases(media_in(photos), media_in(references), Protocol())
     rows = _pair(runner, "photo", found, mode="photo")
-    return runner.keep("table-2.md", beside(rows, ("sifid", "lpips", "ssim"), TABLE_2))
+    return runner.keep("table-2.md", comparison_table(rows, ("sifid", "lpips", "ssim"), TABLE_2))
 
 
 def table_3(runner: Runner) -> str:
@@ -79,7 +79,7 @@ def table_3(runner: Runner) -> str:
             )
             write_model(recipe, [], Path(folder, name))
         rows = {name: _speeds(model) for name, model in (models | {"Underpaint": None}).items()}
-    return runner.keep("table-3.md", beside(rows, list(rows["Underpaint"]), TABLE_3))
+    return runner.keep("table-3.md", comparison_table(rows, list(rows["Underpaint"]), TABLE_3))
 
 
 def figure_8(runner: Runner) -> str:

@@ -5,8 +5,13 @@ from pathlib import Path
 from typing import Any
 
 from underpaint.lab.evaluation.cases import Case, Protocol, cases, media_in
-from underpaint.lab.evaluation.report import Means, beside
-from underpaint.lab.evaluation.reversal import Hiding, Naive, Reversal, Way
+from underpaint.lab.evaluation.report import Means, comparison_table
+from underpaint.lab.evaluation.reversal import (
+    NaiveBaseline,
+    ReversalEvaluator,
+    Steganography,
+    Strategy,
+)
 from underpaint.lab.methods.end_to_end.presets import compact_end_to_end, end_to_end
 from underpaint.lab.methods.fixed.presets import fixed_style
 from underpaint.lab.methods.sctnet.presets import reduced_start
@@ -41,13 +46,17 @@ PAPER = {
 def table_1(runner: Runner) -> str:
     """The baselines, both models and the default method."""
     found = _cases(runner)
-    rows = {GATYS: _score(runner, "gatys", Naive(method="gatys", steps=GATYS_STEPS), found[::4])}
+    rows = {
+        GATYS: _score(runner, "gatys", NaiveBaseline(method="gatys", steps=GATYS_STEPS), found[::4])
+    }
     for label, run in (("AdaIN", _plain(runner)), ("AdaIN + cycle", _cycle(runner))):
-        rows[label] = _score(runner, run.name, Naive(model=runner.model(run)), found)
+        rows[label] = _score(runner, run.name, NaiveBaseline(model=runner.model(run)), found)
     for name in ("two-stage", "end-to-end"):
-        rows[name.capitalize()] = _score(runner, name, Hiding(model=_finished(runner, name)), found)
-    rows["Underpaint's default"] = _score(runner, "default", Hiding(), found)
-    return runner.keep("table-1.md", beside(rows, COLUMNS, PAPER))
+        rows[name.capitalize()] = _score(
+            runner, name, Steganography(model=_finished(runner, name)), found
+        )
+    rows["Underpaint's default"] = _score(runner, "default", Steganography(), found)
+    return runner.keep("table-1.md", comparison_table(rows, COLUMNS, PAPER))
 
 
 def tables_2_to_5(runner: Runner) -> str:
@@ -69,9 +78,9 @@ def tables_2_to_5(runner: Runner) -> str:
     for label, (name, settings, first) in arms.items():
         model, via_photo = runner.model(runner.train(name, settings, ART, first)), "photo" in label
         rows[label] = _score(
-            runner, name + "-via-photo" * via_photo, Hiding(via_photo, model=model), found
+            runner, name + "-via-photo" * via_photo, Steganography(via_photo, model=model), found
         )
-    return runner.keep("tables-2-to-5.md", beside(rows, COLUMNS, PAPER))
+    return runner.keep("tables-2-to-5.md", comparison_table(rows, COLUMNS, PAPER))
 
 
 def figure_10(runner: Runner) -> str:
@@ -88,9 +97,11 @@ def figure_10(runner: Runner) -> str:
     rows = {}
     for label, options in stages.items():
         name = "stage-" + label.lower().replace(" ", "-")
-        rows[f"{label}, hidden"] = _score(runner, name, Hiding(True, hider=hider, **options), found)
-        rows[f"{label}, naive"] = _score(runner, f"{name}-naive", Naive(**options), found)
-    return runner.keep("figure-10.md", beside(rows, (*TASKS, "chain_ssim"), {}))
+        rows[f"{label}, hidden"] = _score(
+            runner, name, Steganography(True, hider=hider, **options), found
+        )
+        rows[f"{label}, naive"] = _score(runner, f"{name}-naive", NaiveBaseline(**options), found)
+    return runner.keep("figure-10.md", comparison_table(rows, (*TASKS, "chain_ssim"), {}))
 
 
 def _cases(runner: Runner) -> list[Case]:
@@ -98,8 +109,8 @@ def _cases(runner: Runner) -> list[Case]:
     return cases(photos, paintings, Protocol(SIDE))
 
 
-def _score(runner: Runner, name: str, way: Way, found: list[Case]) -> Means:
-    return runner.means(runner.out / "reports" / name, found, lambda: Reversal(way))
+def _score(runner: Runner, name: str, strategy: Strategy, found: list[Case]) -> Means:
+    return runner.means(runner.out / "reports" / name, found, lambda: ReversalEvaluator(strategy))
 
 
 def _first(runner: Runner) -> Path:

@@ -8,8 +8,8 @@ from pathlib import Path
 from underpaint.errors import UnderpaintError
 from underpaint.lab.evaluation.cases import Case
 from underpaint.lab.evaluation.report import SCORES, Means, evaluate
-from underpaint.lab.evaluation.scoring import Judge, Scorer
-from underpaint.lab.evaluation.subjects import Painting
+from underpaint.lab.evaluation.results import ModelResults
+from underpaint.lab.evaluation.scoring import Evaluator, StyleEvaluator
 from underpaint.lab.export import export
 from underpaint.lab.loop import Run
 from underpaint.lab.settings import Settings
@@ -60,12 +60,16 @@ class Runner:
         return Model(run / "model")
 
     def score(self, run: Path, cases: Sequence[Case], graphs: Path | None = None) -> Means:
-        return self.means(run / "report", cases, lambda: Scorer(Painting(self.model(run, graphs))))
+        return self.means(
+            run / "report", cases, lambda: StyleEvaluator(ModelResults(self.model(run, graphs)))
+        )
 
-    def means(self, report: Path, cases: Sequence[Case], judge: Callable[[], Judge]) -> Means:
+    def means(
+        self, report: Path, cases: Sequence[Case], evaluator: Callable[[], Evaluator]
+    ) -> Means:
         if not report.exists():
             self.say(f"{report}: scoring")
-            evaluate(cases, judge(), report)
+            evaluate(cases, evaluator(), report)
         return json.loads((report / SCORES).read_bytes())["means"]
 
     def keep(self, name: str, text: str) -> str:

@@ -16,7 +16,7 @@ from underpaint.stylizer import Stylizer
 type Results = Callable[[int], Pixels]  # by the number of the frame
 
 
-class Subject(ABC):
+class ResultSource(ABC):
     """Gives the stylized frames of a case. A photo is a clip of one frame."""
 
     seconds: Sequence[float] = ()
@@ -26,7 +26,7 @@ class Subject(ABC):
     def __call__(self, case: Case, frames: Sequence[Pixels]) -> Results: ...
 
 
-class Painting(Subject):
+class ModelResults(ResultSource):
     """Stylizes each frame by itself, as the papers do, or if `steady` with temporal smoothing."""
 
     def __init__(self, model: Model, steady: bool = False, **options: Any) -> None:
@@ -54,7 +54,7 @@ class Painting(Subject):
         return result
 
 
-class Written(Subject):
+class SavedResults(ResultSource):
     """Reads a picture, clip or folder of frames for each case, under its name in `folder`."""
 
     def __init__(self, folder: Path) -> None:
