@@ -116,6 +116,8 @@ def test_an_exported_sanet_attends_to_every_place_of_a_large_style():
         trained = recipe.network.describe(recipe.vgg(to_tensor([style], "cpu")))
     pooled, whole = (np.reshape(x, (1025, -1)) for x in (code, trained.numpy()))
     assert np.exp(pooled[-1]).sum() == pytest.approx(whole.shape[1], rel=1e-3)
+    usual = Model("model").measure(style, weight).reshape(1025, -1)  # in bf16, where there is any
+    assert np.exp(usual[-1]) == pytest.approx(4, rel=0.05)
     pooled = pooled[:-1, : 32 * 32].reshape(-1, 32, 32)
     expected = whole[:-1, : 64 * 64].reshape(-1, 32, 2, 32, 2).mean((2, 4))
     assert error(pooled, expected) < 1e-3 * np.abs(expected).mean()

@@ -115,7 +115,9 @@ def _trace(call: Call, parts: nn.ModuleDict, stride: int, optimise: bool) -> onn
     inputs = tuple(call.example.values())
     free = tuple(sides if _is_free(call, x) else None for x in inputs)
     logging.getLogger("torch.onnx").setLevel(logging.ERROR)  # it misses torchvision, loudly
-    with warnings.catch_warnings(action="ignore"):
+    with warnings.catch_warnings():
+        # Pictures share their sides on purpose.
+        warnings.filterwarnings("ignore", "# The axis name: .* will not be used")
         program = torch.onnx.export(
             _Module(call, parts).eval(),
             inputs,

@@ -28,7 +28,8 @@ class Attention(nn.Module):
         if weight is None:
             weight = torch.ones_like(style[:, :1])
         else:
-            totals = _cell_sums(weight, grid) + EMPTY
+            # Clamped, because the ONNX optimiser would drop the addition of so small a number.
+            totals = _cell_sums(weight, grid).clamp_min(EMPTY)
             standard, style = (_cell_sums(x * weight, grid) / totals for x in (standard, style))
             weight = totals
         return torch.cat([self.key(standard), self.value(style), weight.log()], 1).flatten(2)
