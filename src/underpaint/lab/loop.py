@@ -15,6 +15,7 @@ from underpaint.errors import UnderpaintError
 from underpaint.lab.checkpoint import NAME, Checkpoint, modules_of, read_parts, read_stages
 from underpaint.lab.data import Batch, Data
 from underpaint.lab.machine import Machine
+from underpaint.lab.recipe import Adversary, Recipe
 from underpaint.lab.registry import build, method_of
 from underpaint.lab.settings import Settings, Stage
 from underpaint.media.atomic import atomic
@@ -45,8 +46,8 @@ class Run:
         self.data = Data(settings.sampling, settings.seed, content, style)
         self.fabric = self.machine.launch(settings.batch)
         self.data.device, self.recipe = self.fabric.device, build(settings)
-        learners = [x.to(self.fabric.device) for x in (self.recipe, *self.recipe.adversaries)]
-        groups = [learner.optimisers() for learner in learners]
+        learners: list[Recipe | Adversary] = [self.recipe, *self.recipe.adversaries]
+        groups = [learner.to(self.fabric.device).optimisers() for learner in learners]
         self.optimisers = [optimiser for group in groups for optimiser in group]
         self._peaks = [optimiser.param_groups[0]["lr"] for optimiser in self.optimisers]
         if (folder / NAME).exists():

@@ -6,7 +6,7 @@ from typing import Literal
 
 import torch
 lazy from lightning_fabric import Fabric
-lazy from lightning_fabric.plugins.environments import LightningEnvironment
+lazy from lightning_fabric.plugins.environments.lightning import LightningEnvironment
 
 from underpaint.errors import UnderpaintError
 

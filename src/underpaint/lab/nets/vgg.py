@@ -53,7 +53,7 @@ class VGG(nn.Module):
 
     def channels_last(self) -> Self:
         """Lay the weights out as convolutions on a CPU run fastest."""
-        return self.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+        return self.to(memory_format=torch.channels_last)
 
     def load_imagenet(self) -> None:
         weights = imagenet_weights(self.depth)

@@ -145,7 +145,7 @@ def _art_cases(runner: Runner) -> list[Case]:
 
 
 def _speeds(model: Path | None) -> Means:
-    stylizer = Stylizer(scene(256, 256, 1), model=model, stroke="native")
+    stylizer = Stylizer(scene(256, 256, 1), model=model, method="fast", stroke="native")
     calls = {f"{side} x {side}": partial(stylizer.paint, scene(side, side)) for side in SIDES}
     return {name: 1 / seconds(call, 5) for name, call in calls.items()}
 

@@ -44,7 +44,7 @@ PAPER = {
 
 
 def table_1(runner: Runner) -> str:
-    """The baselines, both models and the default method."""
+    """The baselines, both models, and the default way of hiding in the shipped network's paintings."""
     found = _cases(runner)
     rows = {
         GATYS: _score(runner, "gatys", NaiveBaseline(method="gatys", steps=GATYS_STEPS), found[::4])
@@ -55,7 +55,7 @@ def table_1(runner: Runner) -> str:
         rows[name.capitalize()] = _score(
             runner, name, Steganography(model=_finished(runner, name)), found
         )
-    rows["Underpaint's default"] = _score(runner, "default", Steganography(), found)
+    rows["Underpaint's default"] = _score(runner, "default", Steganography(method="fast"), found)
     return runner.keep("table-1.md", comparison_table(rows, COLUMNS, PAPER))
 
 
@@ -92,7 +92,7 @@ def figure_10(runner: Runner) -> str:
         "AdaIN": {"model": hider},
         "WCT": {"model": hider, "method": "wct"},
         "Fixed style": {"model": runner.model(fixed)},
-        "Underpaint": {"model": Model.shipped()},
+        "Underpaint": {"model": Model.shipped(), "method": "fast"},
     }
     rows = {}
     for label, options in stages.items():

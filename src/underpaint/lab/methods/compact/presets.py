@@ -63,7 +63,7 @@ def art_6() -> CompactSettings:
 
 
 def art_7() -> CompactSettings:
-    """Its seventh, from the sixth: grain for stills, and a calmer way for clips."""
+    """Its seventh, from the sixth: grain for stills, and calmer paint for clips."""
     weights = Weights(
         content=1.8, style=12, ccpl=1.5, gram=80, palette=280, structure=16, halo=350, shift=450
     )
@@ -114,14 +114,14 @@ def art_12() -> CompactSettings:
 
 
 def clips_1() -> CompactSettings:
-    """The shipped model for clips, from `art-12`: three blocks fewer, and no way for stills."""
+    """The shipped model for clips, from `art-12`: three blocks fewer, and no grain."""
     weights: dict[str, Any] = {"weights": art_12().clip_weights, "clip_weights": Weights()}
     rates: dict[str, Any] = {"muon_rate": 0.003, "adam_rate": 3.5e-4, "floor": 0.6}
     return replace(art_12(), steps=4000, seed=20, stills=0, depths=(1, 1, 1), **weights, **rates)
 
 
 def clips_2() -> CompactSettings:
-    """Its second, from the first: the style's own marks, and plain backdrops."""
+    """Its second, from the first: the relaxed EMD, and plain backdrops."""
     weights = replace(clips_1().weights, marks=60, light=30, lattice=10)
     rates: dict[str, Any] = {"muon_rate": 0.0016, "adam_rate": 2e-4, "floor": 0}
     return replace(clips_1(), steps=2000, seed=21, backdrops=0.04, weights=weights, **rates)

@@ -99,10 +99,8 @@ class FakeQuantOps(FloatOps):
     def last_conv(self, x: Tensor, weight: Tensor, bias: Tensor) -> Tensor:
         """Each filter's centre makes up for the rounding of the rest, or a grid would show."""
         step = _step(weight).amax(0) * 1.1  # room for that
-        rounded, whole = (
-            _fake_quantise(weight, step),
-            _fake_quantise(weight.sum((2, 3), keepdim=True), step),
-        )
+        rounded = _fake_quantise(weight, step)
+        whole = _fake_quantise(weight.sum((2, 3), keepdim=True), step)
         weight = rounded + pad(whole - rounded.sum((2, 3), keepdim=True), AROUND)
         return self._convolve(x, self._weights(weight, step), bias, 1)
 

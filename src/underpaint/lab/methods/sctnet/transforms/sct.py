@@ -38,7 +38,7 @@ class SCT(Transform):
 
 
 class CompactSCT(nn.Module):
-    """A residual SCT whose covariance, I + L L^T, is predicted from the style's measures."""
+    """A residual SCT whose covariance, I + L L^T, is predicted from the style's statistics."""
 
     RANK = 8
 
