@@ -40,14 +40,15 @@ def add_flags(
             shown = " ".join(map(str, default)) if isinstance(default, tuple) else default
             help += f" (default: {shown})"
         how = _parsing(field.type) | {"dest": name, "default": default}
-        parser.add_argument(f"--{name.replace('_', '-')}", help=help.replace("%", "%%"), **how)
+        flags = filter(None, [f"--{name.replace('_', '-')}", field.metadata.get("alias")])
+        parser.add_argument(*flags, help=help.replace("%", "%%"), **how)
 
 
 def from_flags[T](arguments: argparse.Namespace, defaults: T, prefix: str = "") -> T:
     """A copy of `defaults` with the values that its flags were given."""
     values = {}
-    for name, default in vars(defaults).items():
-        if is_dataclass(default):
+    for name in (field.name for field in fields(defaults)):  # type: ignore[arg-type]
+        if is_dataclass(default := getattr(defaults, name)):
             values[name] = from_flags(arguments, default, f"{prefix}{name}.")
         else:
             value = getattr(arguments, prefix + name)

@@ -1,15 +1,25 @@
 """underpaint train, export and import-ccpl"""
 
 import argparse
-import re
-from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
-from typing import Annotated, Any
 
+lazy from tqdm import tqdm
+
+from underpaint.cli.flags import Parser, add_flags, from_flags
 from underpaint.cli.terminal import Commands, printable, say
-from underpaint.errors import UnderpaintError
 from underpaint.extra import require_extra
+lazy from underpaint.lab.export import export as export_run
+lazy from underpaint.lab.loop import Run
+lazy from underpaint.lab.machine import Machine
+lazy from underpaint.lab.methods.sctnet.importing import import_ccpl as import_files
+lazy from underpaint.lab.registry import PRESETS
 
+FOLDERS = {
+    "--content": "a folder of photos; for CUT, of the source kind",
+    "--style": "a folder of styles, or one; for CUT, of the target kind",
+    "--out": "the run's folder: checkpoint, loss log and sample sheets",
+}
 CCPL_FILES = {
     "vgg": "vgg_normalised.pth",
     "sct": "sct_iter_160000.pth.tar",
@@ -18,12 +28,7 @@ CCPL_FILES = {
 
 
 def register(commands: Commands) -> None:
-    # With no prefix of its own, this parser leaves every flag to the preset's.
-    parser = commands.add_parser(
-        "train", help="train a model (needs the train extra)", prefix_chars="\0", add_help=False
-    )
-    parser.add_argument("words", nargs="*")
-    parser.set_defaults(run=train)
+    commands.add_parser("train", help="train a model (needs the train extra)").define = _add_presets
     parser = commands.add_parser("export", help="turn a training run into a model folder")
     parser.add_argument("folder", type=Path, metavar="RUN")
     parser.add_argument("-o", "--output", type=Path, help="a new folder (default: RUN/model-STEP)")
@@ -35,44 +40,31 @@ def register(commands: Commands) -> None:
     parser.set_defaults(run=import_ccpl)
 
 
-def train(arguments: argparse.Namespace) -> None:
+def _add_presets(parser: Parser) -> None:
     require_extra()
-    import tyro
-    from tqdm import tqdm
+    parser.description = "Train a model. The same command again resumes it."
+    parser.epilog = "`underpaint train PRESET --help` lists the options."
+    parser.set_defaults(run=lambda _: parser.print_help())
+    presets = parser.add_subparsers(metavar="PRESET", dest="preset")
+    for name, preset in PRESETS.items():
+        about = (preset.__doc__ or "").replace("%", "%%")
+        presets.add_parser(name, help=about).define = partial(_add_settings, name)
 
-    from underpaint.lab.loop import Run
-    from underpaint.lab.machine import Machine
-    from underpaint.lab.registry import PRESETS
 
-    name, *words = arguments.words or ["--help"]
-    if name in ("-h", "--help"):
-        print("usage: underpaint train PRESET --content DIR --style DIR --out RUN [options]\n")
-        print("\n".join(f"  {key:19}{preset.__doc__}" for key, preset in PRESETS.items()))
-        print("\n`underpaint train PRESET --help` lists the options.")
-        return
-    if name not in PRESETS:
-        raise UnderpaintError(f"{name}: not a preset; choose from {', '.join(PRESETS)}")
-    preset = PRESETS[name]()
-    flat: Any = tyro.conf.arg(name="")
+def _add_settings(preset: str, parser: Parser) -> None:
+    for flag, help in FOLDERS.items():
+        parser.add_argument(flag, type=Path, required=True, metavar="PATH", help=help)
+    help = "a run or a model folder to take the first weights from"
+    parser.add_argument("--start-from", type=Path, metavar="PATH", help=help)
+    add_flags(parser, Machine())
+    add_flags(parser, PRESETS[preset]())
+    parser.set_defaults(run=train)
 
-    @dataclass
-    class Command:
-        """Train a model. The same command again resumes it."""
 
-        content: Path
-        """A folder of photos; for CUT, of the source kind."""
-        style: Path
-        """A folder of styles, or one; for CUT, of the target kind."""
-        out: Path
-        """The run's folder: checkpoint, loss log and sample sheets."""
-        start_from: Path | None = None
-        """A run or a model folder to take the first weights from."""
-        machine: Annotated[Machine, flat] = field(default_factory=Machine)
-        settings: Annotated[type(preset), flat] = preset  # type: ignore[valid-type]
-
-    words = [re.sub(r"^--method\b", "--transform", word) for word in words]
-    command = tyro.cli(Command, prog=f"underpaint train {name}", args=words)
-    run = Run(command.settings, command.content, command.style, command.out, command.machine, command.start_from)
+def train(arguments: argparse.Namespace) -> None:
+    settings = from_flags(arguments, PRESETS[arguments.preset]())
+    folders = arguments.content, arguments.style, arguments.out
+    run = Run(settings, *folders, from_flags(arguments, Machine()), arguments.start_from)
     is_first = run.fabric.is_global_zero
     with tqdm(
         total=run.settings.steps, initial=run.step, unit="step", disable=None if is_first else True
@@ -91,17 +83,13 @@ def train(arguments: argparse.Namespace) -> None:
 
 def export(arguments: argparse.Namespace) -> None:
     require_extra()
-    from underpaint.lab.export import export
-
-    _tell(*export(arguments.folder, arguments.output))
+    _tell(*export_run(arguments.folder, arguments.output))
 
 
 def import_ccpl(arguments: argparse.Namespace) -> None:
     require_extra()
-    from underpaint.lab.methods.sctnet.importing import import_ccpl
-
     files = arguments.vgg, arguments.sct, arguments.decoder
-    _tell(arguments.output, import_ccpl(*files, arguments.output))
+    _tell(arguments.output, import_files(*files, arguments.output))
 
 
 def _tell(folder: Path, differences: dict[str, float]) -> None:
