@@ -41,7 +41,8 @@ def command(*words: object, runs: int = 1) -> tuple[float, float]:
 
 def family_of(pid: int) -> list[psutil.Process]:
     """A process with its descendants. On Windows, a virtual environment's Python starts another."""
-    return [process := psutil.Process(pid), *process.children(recursive=True)]
+    process = psutil.Process(pid)
+    return [process, *process.children(recursive=True)]
 
 
 def megabytes(processes: Iterable[psutil.Process]) -> float:

@@ -29,7 +29,8 @@ def add_flags(
     prefix: str = "",
 ) -> None:
     """One flag for each field of the dataclass `defaults`; --OUTER.INNER for nested ones."""
-    about = _docstrings(type(defaults))
+    kind: type = type(defaults)
+    about = _docstrings(kind)
     for field in (x for x in fields(defaults) if x.name not in leave_out):
         name, default = prefix + field.name, getattr(defaults, field.name)
         if is_dataclass(default):
@@ -40,13 +41,13 @@ def add_flags(
             shown = " ".join(map(str, default)) if isinstance(default, tuple) else default
             help += f" (default: {shown})"
         how = _parsing(field.type) | {"dest": name, "default": default}
-        flags = filter(None, [f"--{name.replace('_', '-')}", field.metadata.get("alias")])
+        flags: list[str] = [f"--{name.replace('_', '-')}", *field.metadata.get("alias", "").split()]
         parser.add_argument(*flags, help=help.replace("%", "%%"), **how)
 
 
 def from_flags[T](arguments: argparse.Namespace, defaults: T, prefix: str = "") -> T:
     """A copy of `defaults` with the values that its flags were given."""
-    values = {}
+    values: dict[str, Any] = {}
     for name in (field.name for field in fields(defaults)):  # type: ignore[arg-type]
         if is_dataclass(default := getattr(defaults, name)):
             values[name] = from_flags(arguments, default, f"{prefix}{name}.")

@@ -58,8 +58,8 @@ class Model:
         check_files(self.folder, self.manifest)
         graphs = {name: self._graph(name) for name in self.manifest.graphs}
         # Styles are analysed here on every device, so that they are the same on all.
-        self._processor: Engine = OpenVinoEngine(graphs, exact)
-        self.engine = self._processor
+        self._processor = OpenVinoEngine(graphs, exact)
+        self.engine: Engine = self._processor
         if device != "cpu":
             self.engine = plugin().engine(self.folder, device, exact or self.manifest.NEEDS_FLOAT32)
         self.frame_graph = "frame" if "frame" in graphs and self.engine.runs_integers else "paint"
@@ -84,19 +84,24 @@ class Model:
     @functools.cached_property
     def encoder(self) -> Model:
         """The model whose folder holds its style encoder: itself, or the one that it borrows."""
-        if not isinstance(self.manifest, StyledManifest):
-            raise UnderpaintError("this model takes no style; `underpaint translate` runs it")
-        if file := self.manifest.graphs.get("measure"):
+        if file := self.styled.graphs.get("measure"):
             home = (self.folder / file).parent
             is_lent = home != self.folder and (home / CARD).exists()
             return Model(home, self.exact) if is_lent else self
         lender = Model(SHIPPED / "art", exact=True) if self.exact else load_model(None)
-        if not lender.fits(self.manifest.encoder, self.manifest.statistics):
+        if not lender.fits(self.styled.encoder, self.styled.statistics):
             raise UnderpaintError(
                 f"{self.folder}: needs the measure.onnx and vgg.safetensors of the model that it "
-                f"came with (style encoder {self.manifest.encoder})"
+                f"came with (style encoder {self.styled.encoder})"
             )
         return lender
+
+    @property
+    def styled(self) -> StyledManifest:
+        """The manifest, as one that takes a style. Raises `UnderpaintError` if it takes none."""
+        if not isinstance(self.manifest, StyledManifest):
+            raise UnderpaintError("this model takes no style; `underpaint translate` runs it")
+        return self.manifest
 
     @property
     def takes_style(self) -> bool:
@@ -113,13 +118,13 @@ class Model:
 
     def fits(self, encoder: str, count: int) -> bool:
         """Whether it takes that many statistics from that style encoder."""
-        own = self.manifest
-        return isinstance(own, StyledManifest) and (own.encoder, own.statistics) == (encoder, count)
+        return (self.styled.encoder, self.styled.statistics) == (encoder, count)
 
     def measure(self, pixels: Pixels, weight: Pixels) -> Vector:
         """The statistics of a style's picture."""
         given = self._padded(pixels, cells=6), self._padded(weight, cells=6)
-        return _run(self.encoder._processor, "measure", *given)[0]
+        owner = self.encoder if "measure" in self.encoder.manifest.graphs else self
+        return _run(owner._processor, "measure", *given)[0]
 
     def describe(self, statistics: Vector) -> Vector:
         """A style's code."""

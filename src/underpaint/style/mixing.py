@@ -8,7 +8,6 @@ import numpy as np
 
 from underpaint.errors import UnderpaintError
 from underpaint.media.pictures import Source
-from underpaint.models.manifest import StyledManifest
 from underpaint.models.model import Model, Vector
 from underpaint.style.style import Style
 
@@ -37,10 +36,9 @@ def mixes(
     masks: int,
 ) -> list[Mix]:
     """Analyse the styles, and give one mix; or with several `masks`, one style for each."""
-    if not isinstance(model.manifest, StyledManifest):
-        if styles or style_masks or weights is not None:
-            raise UnderpaintError("this model takes no style; `underpaint translate` runs it")
+    if not (model.takes_style or styles or style_masks or weights is not None):
         return [Mix()] * max(masks, 1)
+    is_mixable = model.styled.mixable
     if len(styles) == 1 and style_masks:
         styles = [styles[0]] * len(style_masks)
     if style_masks and len(style_masks) != len(styles):
@@ -48,7 +46,7 @@ def mixes(
             f"{len(style_masks)} style masks for {len(styles)} styles: give one each"
         )
     shares = _shares(weights, len(styles), masks)
-    if masks < 2 <= len(styles) and not model.manifest.mixable:
+    if masks < 2 <= len(styles) and not is_mixable:
         raise UnderpaintError("this model cannot mix styles; give one, or a mask for each")
     pairs = zip(styles, style_masks or [None] * len(styles), strict=True)
     found = [Style.of(style, model, mask) for style, mask in pairs]

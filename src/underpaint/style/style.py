@@ -15,7 +15,6 @@ from underpaint.media.arrays import Pixels, resize, scaled, size_of
 from underpaint.media.atomic import atomic
 from underpaint.media.masks import Mask
 from underpaint.media.pictures import Source, name_of, read_picture
-from underpaint.models.manifest import StyledManifest
 from underpaint.models.model import Model, Vector, load_model
 
 FORMAT = 1
@@ -83,15 +82,14 @@ class Style:
 
     @classmethod
     def _analyse(cls, source: Source, model: Model, mask: Source | None) -> Self:
-        if not isinstance(model.manifest, StyledManifest):
-            raise UnderpaintError("this model takes no style; `underpaint translate` runs it")
+        encoder = model.styled.encoder
         rgb, alpha = read_style(source)
         weight = np.full(rgb.shape[:2], 255, np.uint8) if alpha is None else alpha
         if mask is not None:
             weight = np.minimum(weight, Mask(mask).fit(size_of(rgb)))
             if not weight.any():
                 raise UnderpaintError(f"{name_of(mask, 'the mask')}: leaves nothing of the style")
-        return cls(model.measure(rgb, weight), model.manifest.encoder)
+        return cls(model.measure(rgb, weight), encoder)
 
     @classmethod
     def _read(cls, path: Path) -> Self:
