@@ -104,7 +104,8 @@ def test_a_two_stage_model_hides_in_other_paintings(models):
         art = carrier(model, **options)
         expected = Stylizer(PAINTING, strength=0, size=options.get("size")).paint(PHOTO)
         assert psnr(restore(art, model=hider), expected) > LEAST - 3
-        assert error(art, Stylizer(PAINTING, model=model, **options).paint(PHOTO)) < 6
+        plain = Stylizer(PAINTING, model=model, **options | {"hider": None})
+        assert error(art, plain.paint(PHOTO)) < 6
 
 
 def test_what_trained_models_refuse(models):
