@@ -76,6 +76,17 @@ def test_flat_and_saturated_paintings_carry(payload, colour):
     assert reveal(as_jpeg(carrier), None)[1].robust == payload.robust
 
 
+@pytest.mark.parametrize(("quality", "subsampling"), [(75, "4:2:0"), (80, "4:2:0"), (90, "4:4:4")])
+def test_a_vivid_jpeg_that_was_saved_as_png_is_read(payload, quality, subsampling):
+    hue = np.array(Image.fromarray(photo(256, 192, "starry_night")).convert("HSV"))[..., 0]
+    planes = hue, np.full_like(hue, 255), PHOTO[..., 0] // 2 + 127
+    vivid = np.array(Image.merge("HSV", list(map(Image.fromarray, planes))).convert("RGB"))
+    save(hide(vivid, payload), "art.jpg", quality=quality, subsampling=subsampling)
+    clipped = load("art.jpg")
+    assert np.mean((clipped % 255 == 0).any(2)) > 0.1
+    assert reveal(save(clipped, "art.png"), None)[1].robust == payload.robust
+
+
 @settings(max_examples=10, derandomize=True, deadline=None, database=None)
 @given(st.integers(136, 230), st.integers(128, 170), st.integers(0, 2**32), st.floats(0, 2))
 def test_any_size_and_any_noise_come_back(width, height, seed, contrast):
@@ -149,6 +160,13 @@ def test_plain_stylizing_leaves_nothing_to_recover(art, style, options, turns):
     assert np.mean((result ^ np.asarray(art)) & 1) == pytest.approx(0.5, abs=0.05)
 
 
+def test_a_version_1_carrier_is_wiped_too(style):
+    old = load(DATA / "carrier.v1.png")
+    result = Stylizer(style, strength=0).paint(old)
+    assert inspect(result) is None
+    assert np.mean((result ^ old) & 1) == pytest.approx(0.5, abs=0.05)
+
+
 def test_a_save_that_would_lose_the_photo_fails(art):
     with pytest.raises(UnderpaintError, match="would not come back"):
         art.save("art.jpg", quality=30)
@@ -159,9 +177,14 @@ def test_a_save_that_would_lose_the_photo_fails(art):
 
 @pytest.mark.parametrize(
     ("name", "passphrase", "least"),
-    [("carrier.v1.png", None, 35), ("carrier.v1.jpg", None, 20), ("locked.v1.png", "open", 35)],
+    [
+        ("carrier.v1.png", None, 35),
+        ("carrier.v1.jpg", None, 20),
+        ("locked.v1.png", "open", 35),
+        ("carrier.v2.png", None, 35),
+    ],
 )
-def test_version_1_carriers_still_open(name, passphrase, least):
+def test_stored_carriers_still_open(name, passphrase, least):
     assert psnr(restore(DATA / name, passphrase), photo(176, 128)) > least
 
 

@@ -1,6 +1,5 @@
 """Anyone can write a carrier, checksums and all."""
 
-import zlib
 from contextlib import suppress
 from dataclasses import replace
 
@@ -11,15 +10,14 @@ from hypothesis import strategies as st
 from samples import photo
 
 from underpaint import DamagedError, UnderpaintError, inspect, restore
-from underpaint.reversible.dct import layout
+from underpaint.reversible.dct import layout, qim, version2
+from underpaint.reversible.dct.aont import unwrap, wrap
 from underpaint.reversible.dct.carrier import embed
-from underpaint.reversible.dct.copies import Codec, compress, expand
-from underpaint.reversible.dct.header import SIZE, Header
-from underpaint.reversible.dct.sealing import unwrap, wrap
+from underpaint.reversible.dct.compression import Codec, compress, expand
+from underpaint.reversible.dct.contents import Contents
 from underpaint.reversible.pictures import pack
 
 PHOTO = photo(176, 128)
-BUDGETS = layout.budgets((176, 128))
 seeded = settings(derandomize=True, deadline=None, database=None)
 edits = st.lists(st.tuples(st.integers(0, 10**6), st.integers(0, 255)), min_size=1, max_size=6)
 
@@ -36,32 +34,46 @@ def edited(data, changes):
     return bytes(data)
 
 
-def signed(fields):
-    return fields + zlib.crc32(fields).to_bytes(4)
-
-
 @settings(seeded, max_examples=1000)
 @given(edits)
-def test_a_header_that_parses_fits_its_carrier(payload, changes):
-    fields = edited(Header.of(payload).pack()[:-4], changes)
-    with suppress(UnderpaintError):
-        header = Header.parse(signed(fields), (176, 128), BUDGETS, "a.png")
-        for entry, budget in zip(
-            (header.robust, header.fine) if header else (), BUDGETS, strict=False
-        ):
-            assert entry.length <= budget
-            assert not entry.length or entry.width * entry.height <= 176 * 128
+def test_contents_that_parse_fit_their_carrier(payload, changes):
+    contents = Contents.parse(edited(Contents.of(payload).pack(), changes), (176, 128))
+    for entry in (contents.robust, contents.fine) if contents else ():
+        assert entry.length <= 48_000
+        assert not entry.length or entry.width * entry.height <= 176 * 128
 
 
-@seeded
-@given(st.binary(max_size=2 * SIZE))
-def test_random_bytes_are_no_header(data):
-    assert Header.parse(data, (176, 128), BUDGETS, "a.png") is None
+def with_header(fields):
+    bits = layout.front(layout.block_count((176, 128)), fields)
+    return qim.write(PHOTO, bits).round().astype(np.uint8)
 
 
-def test_a_later_version_asks_for_an_upgrade(payload):
+@settings(seeded, max_examples=20)
+@given(st.sampled_from([b"\1", b"\2"]), st.binary(max_size=21))
+def test_a_header_with_nothing_behind_it_is_damage(version, rest):
+    with pytest.raises(DamagedError):
+        inspect(with_header(version + rest))
+
+
+def test_a_later_version_asks_for_an_upgrade():
     with pytest.raises(UnderpaintError, match="newer"):
-        Header.parse(signed(b"\2" + Header.of(payload).pack()[1:-4]), (176, 128), BUDGETS, "a.png")
+        inspect(with_header(b"\3"))
+
+
+@pytest.mark.parametrize("depth", [0, 255])
+def test_a_false_depth_map_is_damage(payload, monkeypatch, depth):
+    monkeypatch.setattr(version2, "_depth_map", lambda *_: bytes([depth]) * 24)
+    body = version2.Plan.body
+    monkeypatch.setattr(version2.Plan, "body", lambda plan, _: body(plan, bytes([18]) * 24))
+    carrier = embed(PHOTO, payload)
+    monkeypatch.undo()
+    with pytest.raises(DamagedError):
+        inspect(carrier)
+
+
+def test_a_payload_that_does_not_fit_is_refused(payload):
+    with pytest.raises(UnderpaintError, match="too large"):
+        embed(PHOTO, replace(payload, robust=replace(payload.robust, data=bytes(2000))))
 
 
 @settings(seeded, max_examples=60)
@@ -82,9 +94,10 @@ def test_a_copy_larger_than_it_claims_is_not_decoded(size, budget):  # in each c
 
 
 def test_one_wrong_bit_gives_nothing_of_a_wrapped_copy():
-    wrapped = wrap(bytes(100))
-    assert unwrap(wrapped) == bytes(100)
-    assert all(unwrap(edited(wrapped, [(i, wrapped[i] ^ 1)])) is None for i in range(len(wrapped)))
+    package = wrap(b"", 116)
+    assert unwrap(package)[0] == bytes(100)
+    for i, byte in enumerate(package):
+        assert unwrap(edited(package, [(i, byte ^ 1)]))[0].count(0) < 12
 
 
 def test_ordinary_pictures_hold_nothing():

@@ -11,20 +11,23 @@ import numpy as np
 from PIL import Image
 
 from underpaint.errors import UnderpaintError
-from underpaint.media.alpha import join_alpha, split_alpha
+from underpaint.media.alpha import join_alpha
 from underpaint.media.arrays import Pixels, resize, size_of, to_array
 from underpaint.media.atomic import atomic
 from underpaint.media.pictures import Source, decoding, name_of, open_picture
 from underpaint.media.saving import Picture, encode
 from underpaint.media.stored import Stored, read_stored, read_unloaded
-from underpaint.reversible.dct import carrier, layout, stamp
+from underpaint.reversible.dct import carrier, layout, stamp, version2
 from underpaint.reversible.dct.payload import Payload
 from underpaint.reversible.dct.sharpening import sharpen
-from underpaint.reversible.errors import DamagedError, NothingHiddenError
+from underpaint.reversible.errors import NothingHiddenError
+from underpaint.reversible.visibility import FAINT, visible_only
 
 LOSSLESS = (".png", ".webp", ".tif", ".tiff", ".bmp")
 JPEG = (".jpg", ".jpeg")
-MEAN_DEPTH = 14  # coefficients a block: more restores better from a JPEG, and shows more grain
+# Below this mean alpha, a crop could remove much of what is seen and yet so little of the picture
+# that error correction brings it back. Such a painting is tied: it opens only if it is unchanged.
+NEARLY_OPAQUE = 0.96 * 255
 
 log = logging.getLogger(__name__)
 
@@ -40,27 +43,39 @@ class Hidden:
     """Of that copy; the restored photo always has the painting's size."""
     psnr: int
     """That copy against the photo at its size, in dB, as measured when it was hidden."""
+    version: int = version2.VERSION
+    """Of the format. A crop of a version 1 picture can give its photo away."""
 
 
 def inspect(source: Source) -> Hidden | None:
-    """None if nothing is hidden; `DamagedError` if something was. Needs no passphrase.
+    """Describe the photo in a picture, or return None if it holds none. Needs no passphrase.
 
-    For a trained model's carrier, an `UnderpaintError` says so.
+    Raises `DamagedError` if it once held one, and `UnderpaintError` if a trained model hid it.
     """
     try:
         payload = carrier.extract(read_stored(source), name_of(source))
     except NothingHiddenError:
         return None
     best = payload.fine or payload.robust
-    return Hidden(payload.locked, payload.fine is not None, best.size, best.psnr)
+    return Hidden(payload.locked, payload.fine is not None, best.size, best.psnr, payload.version)
 
 
 def restore(source: Source, passphrase: str | None = None) -> Picture:
     """The photo in a picture that holds it in the DCT."""
-    return Picture(reveal(source, passphrase)[0])
+    return Picture(_read(source, passphrase)[0])
 
 
 def reveal(source: Source, passphrase: str | None) -> tuple[Pixels, Payload]:
+    """The photo in a reversible picture, and the payload to hide in its next painting."""
+    photo, payload = _read(source, passphrase)
+    alpha = photo[..., 3:]
+    if payload.version == 1 and np.any((alpha > 0) & (alpha < 255)):
+        # Version 1 hid the full colours of nearly transparent pixels, which must not pass on.
+        payload = pack(photo, name_of(source)).lock(passphrase if payload.locked else None)
+    return photo, payload
+
+
+def _read(source: Source, passphrase: str | None) -> tuple[Pixels, Payload]:
     stored, name = read_stored(source), name_of(source)
     payload = carrier.extract(stored, name)
     photo = payload.photo(passphrase, name)
@@ -71,33 +86,26 @@ def reveal(source: Source, passphrase: str | None) -> tuple[Pixels, Payload]:
 
 
 def pack(photo: Pixels, name: object) -> Payload:
-    """The copies for a painting of the photo's size, with nothing from under clear pixels."""
+    """Compress what can be seen of a photo into a payload for a painting of its size."""
     layout.check_size(size := size_of(photo), name)
-    return Payload.of(split_alpha(photo)[0], layout.budgets(size, MEAN_DEPTH))
+    return Payload.of(visible_only(photo)[..., :3], version2.budgets(size))
 
 
 def hide(painting: Pixels, payload: Payload) -> Pixels:
-    """The painting with the payload in it, read back to be sure."""
-    rgb, alpha = painting[..., :3], painting[..., 3:]
+    """The RGB or RGBA painting with the payload in it. Raises unless it can be read back."""
+    rgb, alpha = visible_only(painting)[..., :3], painting[..., 3:]
     if alpha.size:
-        rgb = np.where(alpha > 0, rgb, np.uint8(128))  # unseen, and far from clipping
-    rgb = carrier.embed(rgb, payload)
-    if not _holds(Stored(rgb, rgb, None), payload, fine=True):
+        rgb = np.where(alpha >= FAINT, rgb, np.uint8(128))  # unseen, and far from clipping
+    rgb = carrier.embed(rgb, payload, tied=bool(alpha.size and alpha.mean() < NEARLY_OPAQUE))
+    if not carrier.holds(Stored(rgb, rgb, None), payload, fine=True):
         raise UnderpaintError(
             "this painting cannot carry the photo: too much is pure black and white"
         )
     return np.dstack([rgb, alpha]) if alpha.size else rgb
 
 
-def _holds(stored: Stored, payload: Payload, fine: bool) -> bool:
-    try:
-        found = carrier.extract(stored, "")
-    except NothingHiddenError, DamagedError:
-        return False
-    return found == payload if fine else found.robust == payload.robust
-
-
 def check_format(path: Path) -> None:
+    """Raise `UnderpaintError` unless a file with this suffix can hold a hidden photo."""
     if path.suffix.lower() not in LOSSLESS + JPEG:
         raise UnderpaintError(
             f"{path}: this format cannot hold a hidden photo; use {' '.join(LOSSLESS + JPEG)}"
@@ -108,7 +116,7 @@ class Reversible(Picture):
     """A painting that holds its photo. Saving it reads the photo back, or fails."""
 
     def __init__(self, carrier: Pixels, payload: Payload | None = None) -> None:
-        """Without a payload, it is a trained model's, and must be kept exactly."""
+        """A trained model's carrier has no payload, and must be saved without any change."""
         super().__init__(carrier)
         self._payload = payload
 
@@ -133,5 +141,7 @@ class Reversible(Picture):
         with written, decoding(name):
             stored, fine = read_unloaded(written), written.format != "JPEG"
             payload = self._payload
-            if not (_holds(stored, payload, fine) if payload else stamp.is_unchanged(stored.rgb)):
+            if not (
+                carrier.holds(stored, payload, fine) if payload else stamp.is_unchanged(stored.rgb)
+            ):
                 raise UnderpaintError(f"{name}: not written, as the photo would not come back")

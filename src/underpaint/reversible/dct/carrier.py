@@ -1,46 +1,78 @@
 """Putting a payload into a painting's pixels, taking it out, and wiping it."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
 from underpaint.errors import UnderpaintError
 from underpaint.media.arrays import Pixels, size_of, to_eight_bits
 from underpaint.media.stored import Stored
-from underpaint.reversible.dct import headroom, lattice, layout, stamp
-from underpaint.reversible.dct.header import Header
+from underpaint.reversible.dct import declipping, headroom, layout, qim, stamp, version1, version2
 from underpaint.reversible.dct.payload import Payload
-from underpaint.reversible.dct.sealing import DIGEST, unwrap, wrap
 from underpaint.reversible.errors import DamagedError, NothingHiddenError
 
 STRIP = 500_000  # pixels
+TRIED_BLOCKS = 20_000  # a larger picture needs only its safest coefficients for the base
+READERS = {1: version1.read, 2: version2.read}
 
 
 def _strips(pixels: Pixels) -> Iterator[slice]:
-    """Rows, in whole blocks; the last strip takes the rows that are left over too."""
+    """Slices of rows, in whole blocks. The last one takes the rows that are left over too."""
     height, rows = len(pixels), max(STRIP // pixels.shape[1] // 8, 1) * 8
     for top in range(0, height - 7, rows):
         yield slice(top, top + rows if top + rows < height - 7 else height)
 
 
-def embed(painting: Pixels, payload: Payload) -> Pixels:
-    """RGB that carries both layers."""
+def embed(painting: Pixels, payload: Payload, tied: bool = False) -> Pixels:
+    """The RGB painting with both layers in it. If `tied`, any change to it destroys both."""
+    layers = version2.write(painting, payload, tied)
+    least = headroom.LEVELS.index(headroom.needed(painting, layers[0]))
+    carrier = _with_layers(painting, *layers, headroom.LEVELS[least])
+    if tied or layout.block_count(size_of(painting)) > TRIED_BLOCKS:
+        return carrier
+    # Errors fall by chance, so new keys get one try before the painting pays with more headroom.
+    for level in headroom.LEVELS[least:]:
+        if _survives_jpeg(carrier, payload):
+            break
+        carrier = _with_layers(painting, *version2.write(painting, payload, tied), level)
+    return carrier
+
+
+def _survives_jpeg(carrier: Pixels, payload: Payload) -> bool:
+    """Whether the small copy is read from a JPEG of quality 75, and from that JPEG's RGB."""
+    jpeg = headroom.through_jpeg(carrier)
+    return all(holds(x, payload, fine=False) for x in (jpeg, replace(jpeg, luma=jpeg.rgb)))
+
+
+def holds(stored: Stored, payload: Payload, fine: bool) -> bool:
+    """Whether the picture gives this payload back: both copies if `fine`, else the small one."""
+    try:
+        found = extract(stored, "")
+    except NothingHiddenError, DamagedError:
+        return False
+    return found == payload if fine else found.robust == payload.robust
+
+
+def _with_layers(painting: Pixels, robust: qim.Bits, fine_layer: bytes, room: int) -> Pixels:
+    """The painting, eased by `room` levels of headroom, with these bits in it."""
     width, carrier = painting.shape[1], np.empty(painting.shape, np.uint8)
-    robust = layout.arrange(Header.of(payload).pack(), wrap(payload.robust.data), painting)
-    fine = np.frombuffer(wrap(payload.fine.data) if payload.fine else b"", np.uint8)
-    eased = headroom.curve(headroom.needed(painting, robust))
+    fine, eased = np.frombuffer(fine_layer, np.uint8), headroom.curve(room)
     for rows in _strips(painting):
         blocks = slice(rows.start // 8 * (width // 8), rows.stop // 8 * (width // 8))
-        values = lattice.write(eased[painting[rows]], robust[blocks])
+        values = qim.write(eased[painting[rows]], robust[blocks])
         bits = np.unpackbits(fine[rows.start * width * 3 // 8 :][: values.size // 8])
-        carrier[rows] = lattice.round_with(values, bits)
+        carrier[rows] = qim.round_with(values, bits)
     return carrier
 
 
 def extract(stored: Stored, name: object) -> Payload:
-    """The fine copy is left out if it did not survive."""
-    pixels, luma = stored.rgb, stored.luma
-    if stamp.is_stamp(mark := layout.read_mark(luma)):
+    """The payload in a picture, without its fine copy if that did not survive.
+
+    Raises `NothingHiddenError` or `DamagedError`, and `UnderpaintError` for a picture from a
+    trained model or a newer release.
+    """
+    if stamp.is_stamp(mark := layout.read_mark(stored.luma)):
         raise UnderpaintError(
             f"{name}: a trained model hid a photo here; anyone with that --model can restore it"
         )
@@ -48,22 +80,30 @@ def extract(stored: Stored, name: object) -> Payload:
         raise NothingHiddenError(
             f"{name}: nothing hidden here (a photo does not survive resizing, cropping or turning)"
         )
-    size = size_of(pixels)
-    header = Header.parse(layout.read_head(luma), size, layout.budgets(size), name)
-    robust = header and layout.read_body(luma, header.robust.length)
-    if not header or not robust:
-        raise DamagedError(
-            f"{name}: a photo was hidden here, but it is damaged by editing or strong compression"
-        )
-    low_bits = pixels.reshape(-1)[: 8 * (header.fine.length + DIGEST)] & 1
-    fine = unwrap(np.packbits(low_bits).tobytes())
-    return Payload(
-        header.robust.holding(robust), header.fine.holding(fine) if fine else None, header.locked
+    for luma in _lumas(stored):
+        if not (header := layout.read_header(luma)):
+            continue
+        if header[0] not in READERS:
+            raise UnderpaintError(f"{name}: hidden by a newer Underpaint; upgrade to read it")
+        if payload := READERS[header[0]](stored.rgb, luma, header):
+            return payload
+    raise DamagedError(
+        f"{name}: a photo was hidden here, but it is damaged by editing or strong compression"
     )
 
 
+def _lumas(stored: Stored) -> Iterator[Pixels | qim.Floats]:
+    """What to read the robust layer from, the cheaper first."""
+    yield stored.luma
+    if stored.luma.shape[2] == 3:  # no JPEG now, but it may have been one
+        yield declipping.luma(stored.rgb)
+
+
 def wipe(pixels: Pixels) -> Pixels:
-    """The same array, or if it is a carrier, whichever way up, a copy that no longer is."""
+    """Destroy any hidden photo with a faint random grain, however the picture is turned.
+
+    Returns the same array if it is no carrier. Raises `UnderpaintError` for a trained model's.
+    """
     if pixels.dtype == np.uint16:  # a carrier has 8 bits, whatever it was saved with since
         wiped = wipe(shallow := to_eight_bits(pixels))
         return pixels if wiped is shallow else wiped * np.uint16(257)
@@ -79,7 +119,7 @@ def wipe(pixels: Pixels) -> Pixels:
                 wiped, rng = pixels.copy(), np.random.default_rng()
                 upright = np.rot90(wiped, turns)[:, ::mirror, :3]
                 for rows in _strips(upright):
-                    values = lattice.scramble(upright[rows], rng)
+                    values = qim.scramble(upright[rows], rng)
                     values += rng.uniform(-1, 1, values.shape)  # the low bits
                     upright[rows] = values.round().clip(0, 255)
                 return wiped

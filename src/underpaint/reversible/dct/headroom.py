@@ -6,8 +6,8 @@ import numpy as np
 from PIL import Image
 
 from underpaint.media.arrays import Pixels
-from underpaint.media.stored import read_unloaded
-from underpaint.reversible.dct import lattice
+from underpaint.media.stored import Stored, read_unloaded
+from underpaint.reversible.dct import qim
 
 LEVELS = (0, 3, 6, 10, 15, 22)
 SAFE = 0.002  # wrong bits; the error correction begins to fail near 0.004
@@ -21,16 +21,21 @@ def curve(headroom: int) -> Pixels:
     return (levels + lift - lift[::-1]).round().astype(np.uint8)
 
 
-def needed(painting: Pixels, bits: lattice.Bits) -> int:
+def through_jpeg(rgb: Pixels) -> Stored:
+    """The picture after a JPEG of quality 75 with 4:2:0, the coarsest that it should survive."""
+    Image.fromarray(rgb).save(buffer := io.BytesIO(), "JPEG", quality=75)
+    return read_unloaded(Image.open(buffer))
+
+
+def needed(painting: Pixels, bits: qim.Bits) -> int:
     """The least headroom with which a sample of the blocks gets through a JPEG of quality 75."""
     rng = np.random.default_rng(0)
     chosen = rng.choice(len(bits), min(len(bits), TRIAL), replace=False)
-    sample, bits = lattice.pick(painting, chosen).reshape(-1, 8, 3), bits[chosen]  # one column
+    sample, bits = qim.pick(painting, chosen).reshape(-1, 8, 3), bits[chosen]  # one column
     low_bits = rng.integers(2, size=sample.size, dtype=np.uint8)
     for headroom in LEVELS:
-        marked = lattice.round_with(lattice.write(curve(headroom)[sample], bits), low_bits)
-        Image.fromarray(marked).save(buffer := io.BytesIO(), "JPEG", quality=75)
-        found = lattice.read(read_unloaded(Image.open(buffer)).luma)
-        if np.mean((found != bits)[bits != lattice.UNUSED]) <= SAFE:
+        marked = qim.round_with(qim.write(curve(headroom)[sample], bits), low_bits)
+        found = qim.read(through_jpeg(marked).luma)
+        if np.mean((found != bits)[bits != qim.UNUSED]) <= SAFE:
             break
     return headroom

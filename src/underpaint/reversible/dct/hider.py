@@ -9,6 +9,7 @@ from underpaint.render.painter import Painter
 from underpaint.reversible.dct.carrier import wipe
 from underpaint.reversible.dct.payload import Payload
 from underpaint.reversible.pictures import Reversible, hide, pack, restore, reveal
+from underpaint.reversible.visibility import visible_only
 
 
 @dataclass(frozen=True)
@@ -36,4 +37,4 @@ class DctHider:
 
     def _carrier(self, photo: Pixels, payload: Payload, painter: Painter) -> Picture:
         payload = payload.lock(self.passphrase)
-        return Reversible(hide(painter.paint(photo), payload), payload)
+        return Reversible(hide(painter.paint(visible_only(photo)), payload), payload)

@@ -1,13 +1,13 @@
-"""The two copies of a photo that a carrier holds, and the way to and from them."""
+"""The payload: the two compressed copies of a photo that a carrier holds."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from underpaint.media.arrays import Pixels, resize, scaled, size_of
-from underpaint.reversible.dct.copies import SMALL, Codec, compress, expand
-from underpaint.reversible.dct.sealing import Lock
+from underpaint.reversible.dct.compression import SMALL, Codec, compress, expand
+from underpaint.reversible.dct.locking import Lock
 from underpaint.reversible.errors import DamagedError
 
 ROBUST, FINE = range(2)
@@ -16,6 +16,8 @@ MAX_SIDE = 16384  # of a copy
 
 @dataclass(frozen=True)
 class Copy:
+    """A compressed photo."""
+
     codec: Codec
     size: tuple[int, int]
     psnr: int
@@ -25,9 +27,13 @@ class Copy:
 
 @dataclass(frozen=True)
 class Payload:
+    """A small copy for the layer that survives JPEG, and a fine one for the low bits."""
+
     robust: Copy
     fine: Copy | None
     locked: bool = False
+    version: int = field(default=2, compare=False)
+    """Of the format that it was read from."""
 
     @classmethod
     def of(cls, photo: Pixels, budgets: tuple[int, int]) -> Payload:
@@ -36,23 +42,25 @@ class Payload:
         return cls(_copy(photo, robust, SMALL), _copy(photo, fine, math.inf))
 
     def lock(self, passphrase: str | None) -> Payload:
+        """Encrypt both copies, unless they already are or there is no passphrase."""
         if self.locked or not passphrase:
             return self
         lock = Lock(passphrase)
-        robust = replace(self.robust, data=lock.close(self.robust.data, ROBUST))
-        fine = self.fine and replace(self.fine, data=lock.close(self.fine.data, FINE))
+        robust = replace(self.robust, data=lock.encrypt(self.robust.data, ROBUST))
+        fine = self.fine and replace(self.fine, data=lock.encrypt(self.fine.data, FINE))
         return Payload(robust, fine, locked=True)
 
     def photo(self, passphrase: str | None, name: object) -> Pixels:
-        """The better copy, at its own size."""
+        """Decode the better copy, at its own size. Raises `PassphraseError` or `DamagedError`."""
         copy, layer = (self.fine, FINE) if self.fine else (self.robust, ROBUST)
-        data = Lock.open(copy.data, layer, passphrase, name) if self.locked else copy.data
+        data = Lock.decrypt(copy.data, layer, passphrase, name) if self.locked else copy.data
         if (pixels := expand(copy.codec, data, copy.size)) is None:
             raise DamagedError(f"{name}: its hidden photo is damaged")
         return pixels
 
 
 def _copy(photo: Pixels, budget: int, area: float) -> Copy:
+    """Compress to `budget` bytes, shrinking the photo to `area` pixels, or further if need be."""
     size = size_of(photo)
     factor = min(math.sqrt(area / (size[0] * size[1])), MAX_SIDE / max(size), 1)
     while not (found := compress(small := resize(photo, scaled(size, factor)), budget)):

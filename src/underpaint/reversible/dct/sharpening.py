@@ -6,9 +6,10 @@ copy still has detail, and trusted wherever the two agree.
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
+lazy import cv2
 
 from underpaint.media.arrays import Pixels
-from underpaint.reversible.dct.lattice import LUMA, Floats
+from underpaint.reversible.dct.qim import LUMA, Floats
 
 TAPS = 5
 DETAIL, NEIGHBOURHOOD = 2, 10  # pixels
@@ -16,8 +17,7 @@ ADDED, REMOVED = 0.9, 0.6  # of the painting's detail, and of the copy's own
 
 
 def sharpen(copy: Pixels, painting: Pixels) -> Pixels:
-    """Both are RGB of one size."""
-    import cv2
+    """The copy with detail from the painting added. Both are uint8 RGB of one size."""
 
     def blur(x: Floats, sigma: float) -> Floats:
         return np.asarray(cv2.GaussianBlur(x, (0, 0), sigma), np.float32)

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from underpaint.media.arrays import Pixels
 from underpaint.reversible.dct import layout
-from underpaint.reversible.dct.sealing import stream
+from underpaint.reversible.dct.aont import stream
 
 COMMON = 160  # bits of the mark that all models share
 OWN = layout.MIN_BLOCKS - COMMON
@@ -31,7 +31,7 @@ def _checksum(rgb: Pixels) -> tuple[NDArray[np.intp], NDArray[np.uint8]]:
 
 
 def stamp(rgb: Pixels, key: str) -> Pixels:
-    """A stamped copy."""
+    """A copy of the RGB picture with the stamp of the model that has this key."""
     layout.write_mark(stamped := np.array(rgb, order="C"), _mark(key))
     places, bits = _checksum(stamped)
     stamped.flat[places] = stamped.flat[places] & 254 | bits
@@ -39,7 +39,10 @@ def stamp(rgb: Pixels, key: str) -> Pixels:
 
 
 def is_stamp(found: NDArray[np.uint8] | None, key: str | None = None) -> bool:
-    """Of that model, or of any. Chance passes for a stamp less than once in 10^10 pictures."""
+    """Whether the bits from `layout.read_mark` are the stamp of that model, or by default of any.
+
+    Chance passes for a stamp less than once in 10^10 pictures.
+    """
     if found is None:
         return False
     common, own = np.split(found != _mark(key or ""), [COMMON])
@@ -47,5 +50,6 @@ def is_stamp(found: NDArray[np.uint8] | None, key: str | None = None) -> bool:
 
 
 def is_unchanged(rgb: Pixels) -> bool:
+    """Whether a stamped picture still matches its checksum."""
     places, bits = _checksum(rgb)
     return np.array_equal(rgb.flat[places] & 1, bits)

@@ -9,6 +9,7 @@ from functools import partial
 
 import numpy as np
 from PIL import Image
+lazy import av
 
 from underpaint.media.arrays import Pixels, size_of
 
@@ -28,9 +29,7 @@ def _saved(photo: Pixels, format: str, **options: object) -> bytes:
 
 
 def _av1(photo: Pixels, quality: int) -> bytes:
-    """The best at a fraction of a bit for each pixel."""
-    import av
-
+    """Encode as AV1, the best codec at a fraction of a bit for each pixel."""
     speed = 6 if photo.size < SMALL else 8
     avif = _saved(photo, "AVIF", quality=quality, speed=speed, advanced={"tune": "iq"})
     with av.open(io.BytesIO(avif), "r") as container:  # its boxes would take 300 precious bytes
@@ -38,9 +37,7 @@ def _av1(photo: Pixels, quality: int) -> bytes:
 
 
 def _h264(photo: Pixels, quality: int) -> bytes:
-    """Nearly lossless where the photo is smooth, which is where painting magnifies any change."""
-    import av
-
+    """Encode as H.264, nearly losslessly in smooth parts, where painting magnifies any change."""
     encoder = av.CodecContext.create("libx264", "w")
     encoder.width, encoder.height = size_of(photo)
     encoder.pix_fmt, encoder.color_range, encoder.time_base = "yuv444p10le", 2, Fraction(1)
@@ -52,13 +49,13 @@ def _h264(photo: Pixels, quality: int) -> bytes:
 
 
 def _jpeg(photo: Pixels, quality: int) -> bytes:
-    """With one step for all frequencies: the copy is for painting from, not only for the eye."""
+    """Encode as JPEG with one step for all frequencies, as the copy is also painted from."""
     tables = [[min(max(round(1.06 ** (85 - quality)), 1), 255)] * 64] * 2
     return _saved(photo, "JPEG", qtables=tables, subsampling=0, optimize=True)
 
 
 def compress(photo: Pixels, budget: int) -> tuple[Codec, bytes] | None:
-    """None if even the lowest quality is too large."""
+    """The codec and the bytes of RGB in at most `budget` bytes. None if no quality fits."""
     area = photo.shape[0] * photo.shape[1]
     if area > SMALL:
         codec, encode, guess = Codec.JPEG, _jpeg, 60
@@ -71,7 +68,10 @@ def compress(photo: Pixels, budget: int) -> tuple[Codec, bytes] | None:
 
 
 def _search(encode: Callable[[int], bytes], budget: int, quality: int) -> bytes | None:
-    """Size grows by about 4% for each step of quality, so few tries are needed."""
+    """Find the highest quality that fits the budget, starting from a guess.
+
+    Size grows by about 4% for each step of quality, so few tries are needed.
+    """
     best, fits, too_large = None, -1, 100
     while fits + 1 < too_large and not (best and len(best) > 0.96 * budget):
         quality = min(max(quality, fits + 1), too_large - 1)
@@ -85,9 +85,7 @@ def _search(encode: Callable[[int], bytes], budget: int, quality: int) -> bytes 
 
 
 def expand(codec: Codec, data: bytes, size: tuple[int, int]) -> Pixels | None:
-    """None unless the data is a picture of this size. No larger picture is ever allocated."""
-    import av
-
+    """Decode to RGB. None unless it is a picture of this size; no larger one is allocated."""
     decoder = av.CodecContext.create(("libdav1d", "mjpeg", "h264")[codec], "r")
     assert isinstance(decoder, av.VideoCodecContext)
     decoder.options = {"max_pixels": str((size[0] + 64) * (size[1] + 64))}

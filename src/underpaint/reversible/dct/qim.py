@@ -1,4 +1,4 @@
-"""Bits in the 8x8 DCT of luma, by quantisation-index modulation: where JPEG leaves them alone.
+"""Quantisation index modulation (QIM): bits in the 8x8 DCT of luma, where JPEG leaves them alone.
 
 A coefficient c with step s stands for the bit floor(c / s) mod 2, and is moved to the middle of
 the nearest cell that does. Steps are 3 more than JPEG's at quality 75; the first, which holds the
@@ -31,11 +31,17 @@ SOFTEN = 0.3
 
 
 @functools.cache
-def _basis() -> Floats:
-    """(DEPTH, 64): JPEG's orthonormal cosines."""
+def dct_basis() -> Floats:
+    """JPEG's orthonormal DCT as a matrix (64 coefficients, 64 pixels), both row by row."""
     waves = np.cos(np.outer(np.arange(8), np.arange(8) + 0.5) * np.pi / 8) / 2
     waves[0] /= np.sqrt(2)
-    return np.array([np.outer(waves[v], waves[u]).ravel() for v, u, _ in COEFFICIENTS], np.float32)
+    return np.kron(waves, waves).astype(np.float32)
+
+
+@functools.cache
+def _basis() -> Floats:
+    """The rows (DEPTH, 64) of the DCT that carry bits."""
+    return dct_basis()[[8 * row + column for row, column, _ in COEFFICIENTS]]
 
 
 def grid(pixels: NDArray[Any]) -> NDArray[Any]:
@@ -45,7 +51,7 @@ def grid(pixels: NDArray[Any]) -> NDArray[Any]:
 
 
 def _coefficients(blocks: NDArray[np.generic]) -> Floats:
-    """Of (N, ..., channels) blocks of RGB, or of luma alone."""
+    """The coefficients (N, DEPTH) of N blocks (N, ..., channels) of RGB or of luma."""
     values = blocks.astype(np.float32, copy=False).reshape(-1, blocks.shape[-1])
     luma = values @ LUMA if values.shape[1] == 3 else values
     return luma.reshape(-1, 64) @ _basis().T
@@ -56,14 +62,31 @@ def read(blocks: Pixels) -> NDArray[np.uint8]:
     return (np.floor(_coefficients(blocks) / STEPS).astype(np.int16) & 1).astype(np.uint8)
 
 
-def pick(pixels: Pixels, numbers: NDArray[np.intp]) -> Pixels:
+def read_soft(pixels: Pixels | Floats) -> Floats:
+    """The soft bits (blocks, DEPTH) of a picture of RGB or luma.
+
+    Each is above 0 for a 1, and its size is the coefficient's distance from the other bit.
+    """
+    cells = np.concatenate([_coefficients(row) for row in grid(pixels)]) / STEPS
+    return np.asarray((np.abs((cells + 0.5) % 2 - 1) - 0.5) * STEPS, np.float32)
+
+
+def low_bits(rgb: Pixels) -> bytes:
+    """The lowest bit of every value, packed into as many whole bytes as they fill."""
+    return np.packbits(rgb.reshape(-1)[: rgb.size // 8 * 8] & 1).tobytes()
+
+
+def pick(pixels: Pixels | Floats, numbers: NDArray[np.intp]) -> Pixels:
     """The blocks with these numbers, counted row by row."""
     blocks = grid(pixels)
     return blocks[np.unravel_index(numbers, blocks.shape[:2])]
 
 
 def write(strip: Pixels, bits: Bits, adjacent: bool = True) -> Floats:
-    """RGB within [0, 255], not yet rounded, whose blocks carry these bits."""
+    """RGB within [0, 255], not yet rounded, whose blocks carry these bits.
+
+    `adjacent` says that the blocks are neighbours in the picture, so their seams are softened.
+    """
     result = strip.astype(np.float32)
     view = grid(result)
     blocks = view.reshape(-1, 64, 3)
@@ -85,10 +108,10 @@ def write(strip: Pixels, bits: Bits, adjacent: bool = True) -> Floats:
     return result
 
 
-def round_with(values: Floats, low_bits: NDArray[np.uint8]) -> Pixels:
-    """Rounded, the first ones to the nearest with these low bits, which disturbs blocks least."""
-    marked, rest = np.split(values.reshape(-1), [len(low_bits)])
-    rounded = ((marked - low_bits) / 2).round().clip(0, 127).astype(np.uint8) * 2 + low_bits
+def round_with(values: Floats, parities: NDArray[np.uint8]) -> Pixels:
+    """Round to uint8: the first values to the nearest level that has the given lowest bit."""
+    marked, rest = np.split(values.reshape(-1), [len(parities)])
+    rounded = ((marked - parities) / 2).round().clip(0, 127).astype(np.uint8) * 2 + parities
     return np.concatenate([rounded, rest.round().astype(np.uint8)]).reshape(values.shape)
 
 
@@ -107,7 +130,7 @@ def _seamless(change: Floats, used: NDArray[np.bool_], shape: tuple[int, ...]) -
 
 
 def scramble(strip: Pixels, rng: np.random.Generator) -> Floats:
-    """RGB, not yet rounded, with every coefficient moved by chance over a whole period."""
+    """RGB, not yet rounded, with every coefficient moved at random over a whole period."""
     result = strip.astype(np.float32)
     view = grid(result)
     moves = rng.uniform(-1, 1, (*view.shape[:2], DEPTH)).astype(np.float32) * STEPS
