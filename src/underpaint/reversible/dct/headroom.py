@@ -24,7 +24,9 @@ def curve(headroom: int) -> Pixels:
 def through_jpeg(rgb: Pixels) -> Stored:
     """The picture after a JPEG of quality 75 with 4:2:0, the coarsest that it should survive."""
     Image.fromarray(rgb).save(buffer := io.BytesIO(), "JPEG", quality=75)
-    return read_unloaded(Image.open(buffer))
+    # Pillow's own conversion from YCbCr rounds otherwise than the decoder, so it is decoded twice.
+    decoded = np.asarray(Image.open(buffer))
+    return Stored(decoded, read_unloaded(Image.open(buffer)).luma, None)
 
 
 def needed(painting: Pixels, bits: qim.Bits) -> int:
