@@ -72,6 +72,14 @@ def test_transparency_is_kept(model):
     assert psnr(back[:, 40:, :3], PHOTO[:, 40:]) > LEAST
 
 
+def test_what_cannot_be_seen_is_not_hidden(model):
+    alpha = np.full(PHOTO.shape[:2], 255, np.uint8)
+    alpha[:, :100] = 1
+    other = PHOTO.copy()
+    other[:, :100] = 255 - PHOTO[:, :100]
+    assert np.array_equal(*(carrier(model, np.dstack([rgb, alpha])) for rgb in (PHOTO, other)))
+
+
 def test_only_its_own_carriers_are_read(model, models):
     plain = Stylizer(PAINTING, model=model).paint(PHOTO)
     for picture in (PHOTO, plain, carrier(None), carrier(model)[8:], photo(20, 20)):

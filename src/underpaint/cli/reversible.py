@@ -62,5 +62,6 @@ def run_inspect(arguments: argparse.Namespace) -> None:
         return
     copy = "fine copy" if hidden.fine else "small copy only"
     lock = "locked with a passphrase" if hidden.locked else "not locked: anyone can restore it"
+    old = "; format 1, of which a crop can give the photo away: restyle it" * (hidden.version == 1)
     width, height = hidden.size
-    print(f"{name}: holds a photo ({copy}, {width}x{height}, {hidden.psnr} dB); {lock}")
+    print(f"{name}: holds a photo ({copy}, {width}x{height}, {hidden.psnr} dB); {lock}{old}")

@@ -8,9 +8,10 @@ import numpy as np
 from underpaint.errors import UnderpaintError
 from underpaint.media.arrays import Pixels, size_of, to_eight_bits
 from underpaint.media.stored import Stored
-from underpaint.reversible.dct import declipping, headroom, layout, qim, stamp, version1, version2
+from underpaint.reversible.dct import declipping, headroom, layout, qim, version1, version2
 from underpaint.reversible.dct.payload import Payload
 from underpaint.reversible.errors import DamagedError, NothingHiddenError
+from underpaint.reversible.neural import stamp
 
 STRIP = 500_000  # pixels
 TRIED_BLOCKS = 20_000  # a larger picture needs only its safest coefficients for the base

@@ -15,10 +15,12 @@ from underpaint.models.model import Model, Vector
 from underpaint.render.painter import Painter
 from underpaint.render.sampling import full_weight, is_sampled_whole, sample
 from underpaint.render.tiles import tiled
-from underpaint.reversible.dct import layout, stamp
+from underpaint.reversible.dct import layout
 from underpaint.reversible.dct.carrier import wipe
 from underpaint.reversible.errors import DamagedError, NothingHiddenError
+from underpaint.reversible.neural import stamp
 from underpaint.reversible.pictures import Reversible
+from underpaint.reversible.visibility import visible_only
 
 log = logging.getLogger(__name__)
 
@@ -51,6 +53,8 @@ class NeuralHider:
         """From the hidden feature itself, unless the painter asks more than the model can do."""
         stored, name = read_stored(source), name_of(source)
         size = size_of(stored.rgb)
+        # The feature may hold colours of nearly clear pixels, which must not pass on.
+        via_photo |= stored.alpha is not None and bool(np.any(stored.alpha % 255))
         if via_photo or not self._is_own(painter) or painter.options.result_size(size) != size:
             return self._hide(self._restore(stored, name), painter, name)
         carrier, moments = self._decrypt(stored, name)
@@ -58,7 +62,7 @@ class NeuralHider:
         return self._stamped(restyled, size, stored.alpha)
 
     def _hide(self, photo: Pixels, painter: Painter, name: object) -> Picture:
-        photo = painter.fit(photo)
+        photo = visible_only(painter.fit(photo))
         size, side = size_of(photo), self.manifest.side
         layout.check_size(size, name)
         if side and size != (side, side):
