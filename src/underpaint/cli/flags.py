@@ -40,7 +40,7 @@ def add_flags(
         if default is not None and default is not False:
             shown = " ".join(map(str, default)) if isinstance(default, tuple) else default
             help += f" (default: {shown})"
-        how = _parsing(field.type) | {"dest": name, "default": default}
+        how: dict[str, Any] = _parsing(field.type) | {"dest": name, "default": default}
         flags: list[str] = [f"--{name.replace('_', '-')}", *field.metadata.get("alias", "").split()]
         parser.add_argument(*flags, help=help.replace("%", "%%"), **how)
 
