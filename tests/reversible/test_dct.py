@@ -17,7 +17,7 @@ from underpaint import (
     inspect,
     restore,
 )
-from underpaint.reversible.pictures import hide, pack, reveal
+from underpaint.reversible.pictures import Reversible, hide, pack, reveal
 
 PHOTO = photo(256, 192)
 DATA = Path(__file__).parent.parent / "data"
@@ -62,8 +62,8 @@ def test_the_small_copy_survives_jpeg(art, quality, caplog):
     assert "only the small copy" in caplog.text
 
 
-def test_a_jpeg_output_survives_a_second_jpeg(art):
-    art.save("art.jpg")
+def test_a_jpeg_output_survives_a_second_jpeg(payload):
+    Reversible(hide(photo(256, 192, "rocket"), payload), payload).save("art.jpg")
     with Image.open(as_jpeg(load("art.jpg"))) as again:
         assert psnr(restore(again), PHOTO) > 24
 

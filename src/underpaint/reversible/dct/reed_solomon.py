@@ -13,7 +13,7 @@ lazy from reedsolo import ReedSolomonError, RSCodec
 from underpaint.reversible.dct import layout, qim
 
 WORD = 255  # bytes in a codeword, at most
-CHECK_BITS = 20  # of parity that OSD leaves unused, so that it is seldom fooled
+CHECK_BITS = 30  # of parity that OSD leaves unused, so that it is seldom fooled
 
 
 @dataclass(frozen=True)
@@ -59,37 +59,49 @@ def _correct(soft: qim.Floats, parity: int) -> bytes:
     bits = (soft > 0).ravel()
     if not parity:
         return np.packbits(bits).tobytes()
-    if (errors := _doubtful_errors(bits, np.abs(soft).ravel(), parity)) is None:
-        # A mark on the picture makes errors that look certain, which only the algebra finds.
+    if (errors := _likeliest_errors(bits, np.abs(soft).ravel(), parity)) is None:
+        # A mark on the picture makes many errors that look certain, which only the algebra finds.
         return bytes(RSCodec(parity).decode(np.packbits(bits).tobytes())[0])
-    bits[errors] ^= True
-    return np.packbits(bits)[:-parity].tobytes()
+    return np.packbits(bits ^ errors)[:-parity].tobytes()
 
 
-def _doubtful_errors(
+def _likeliest_errors(
     bits: NDArray[np.bool_], certainty: qim.Floats, parity: int
-) -> list[int] | None:
-    """Which of the least certain bits to flip to get a codeword. None if no choice of them does.
+) -> NDArray[np.bool_] | None:
+    """The bits to flip to get a codeword: any of the least certain, and up to two others.
 
-    This is ordered statistics decoding (OSD) of order 0: Gaussian elimination over GF(2), on the
-    syndromes of ever more certain bits. JPEG only just tips a bit over, so this mends several
-    times as many of its errors as the algebraic decoder.
+    This is ordered statistics decoding (OSD) of order 2. JPEG only just tips a bit over, so it
+    mends several times as many of JPEG's errors as the algebraic decoder. None if it finds none.
     """
     syndromes = _syndromes(len(bits) // 8, parity)
-    rest, flips = int.from_bytes(np.bitwise_xor.reduce(syndromes[bits]).tobytes()), 0
-    suspects = np.argsort(certainty)[: max(8 * parity - CHECK_BITS, 0)].tolist()
-    basis: list[tuple[int, int]] = []  # syndromes, each with the suspects whose sum it is
-    for rank, suspect in enumerate(suspects):
-        if not rest:
+    suspects = np.argsort(certainty)[: max(8 * parity - CHECK_BITS, 0)]
+    # A row is a syndrome, then which suspects were added to it. The last row is the word's own.
+    rows = np.zeros((len(bits) + 1, 2 * parity), np.uint8)
+    rows[:-1, :parity], rows[-1, :parity] = syndromes, np.bitwise_xor.reduce(syndromes[bits])
+    for rank, suspect in enumerate(suspects):  # Gaussian elimination over GF(2)
+        if not rows[-1, :parity].any():
             break
-        syndrome, members = int.from_bytes(syndromes[suspect].tobytes()), 1 << rank
-        for other, its_members in basis:
-            if syndrome ^ other < syndrome:  # it has the other's highest bit
-                syndrome, members = syndrome ^ other, members ^ its_members
-        basis.append((syndrome, members))
-        if rest ^ syndrome < rest:
-            rest, flips = rest ^ syndrome, flips ^ members
-    return None if rest else [x for rank, x in enumerate(suspects) if flips >> rank & 1]
+        pivot = rows[suspect].copy()
+        pivot[parity + rank // 8] |= 128 >> rank % 8
+        if len(ones := np.flatnonzero(np.unpackbits(pivot[:parity]))):
+            rows[rows[:, ones[0] // 8] & 128 >> ones[0] % 8 > 0] ^= pivot
+    if (others := _adding_up(rows[:-1, :parity], rows[-1, :parity])) is None:
+        return None
+    errors, total = np.zeros_like(bits), np.bitwise_xor.reduce(rows[[*others, -1]])
+    errors[suspects] = np.unpackbits(total[parity:], count=len(suspects))
+    errors[others] ^= True
+    return errors
+
+
+def _adding_up(rows: NDArray[np.uint8], target: NDArray[np.uint8]) -> list[int] | None:
+    """The fewest rows whose XOR is `target`, if two or fewer will do."""
+    if not target.any():
+        return []
+    numbers = {row.tobytes(): number for number, row in enumerate(rows)}
+    if target.tobytes() in numbers:
+        return [numbers[target.tobytes()]]
+    wanted = enumerate(row.tobytes() for row in rows ^ target)
+    return next(([number, numbers[other]] for number, other in wanted if other in numbers), None)
 
 
 @functools.lru_cache(maxsize=8)
