@@ -9,10 +9,11 @@ from underpaint.errors import UnderpaintError
 from underpaint.media.arrays import scaled
 
 Mode = Literal["art", "photo"]
-Method = Literal["fast", "best", "gatys", "wct"]
+Method = Literal["brushwork", "fast", "best", "gatys", "wct"]
 
 MAX_STROKE = 8
 DEFAULT_STEPS = 100
+DEFAULT_DETAIL = 0.5
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -28,11 +29,13 @@ class Options:
     stroke: Literal["auto", "native"] | float = "auto"
     """size of the brushwork: auto grows with the picture, a number is a multiple of auto,
     native is the finest"""
+    detail: float | None = None
+    """from 0, loose, to 1, faithful to the photo (default: 0.5)"""
     size: int | None = None
     """reduce the result to this longer side, in pixels"""
     method: Method | None = None
-    """fast, the default, is one pass of the network. best refines that for minutes, and gatys and
-    wct are as in their papers; these three need the train extra"""
+    """brushwork, the default, paints with the style's own strokes; fast is one pass of the network.
+    best refines for minutes; gatys and wct are as in their papers. These need the train extra"""
     steps: int | None = None
     """how long the methods best and gatys optimise (default: 100)"""
 
@@ -40,14 +43,12 @@ class Options:
         is_multiple = isinstance(self.stroke, Real) and 0 < float(self.stroke) <= MAX_STROKE
         rules = {
             "mode": (self.mode in (None, *get_args(Mode)), "art or photo"),
-            "strength": (
-                isinstance(self.strength, Real) and 0 <= self.strength <= 1,
-                "from 0 to 1",
-            ),
+            "strength": (_is_share(self.strength), "from 0 to 1"),
             "stroke": (
                 is_multiple or self.stroke in ("auto", "native"),
                 f"auto, native or a number above 0 up to {MAX_STROKE}",
             ),
+            "detail": (self.detail is None or _is_share(self.detail), "from 0 to 1"),
             "size": (_is_count(self.size), "a whole number of pixels"),
             "method": (self.method in (None, *get_args(Method)), " or ".join(get_args(Method))),
             "steps": (_is_count(self.steps), "at least 1 for a method that optimises"),
@@ -83,6 +84,10 @@ class Options:
 def options_in(holder: object) -> dict[str, Any]:
     """The options that an object has as attributes, as keyword arguments."""
     return {x.name: getattr(holder, x.name) for x in fields(Options) if hasattr(holder, x.name)}
+
+
+def _is_share(value: object) -> bool:
+    return isinstance(value, Real) and 0 <= float(value) <= 1
 
 
 def _is_count(value: object) -> bool:

@@ -1,19 +1,15 @@
 """A small copy of any picture or clip, to choose a style on."""
 
-import math
 from dataclasses import dataclass
 from fractions import Fraction
 from pathlib import Path
 
-from underpaint.media.arrays import Pixels, resize, scaled, size_of
+from underpaint.media.arrays import Pixels, resize, size_of
 from underpaint.media.clips import Frame
 from underpaint.media.files import is_clip, open_clip
 from underpaint.media.outputs import Location
 from underpaint.media.pictures import read_picture
-from underpaint.options import Options
-
-AREA = 500_000
-LONGEST = 2048
+from underpaint.render.renderer import preview_size
 
 
 @dataclass(frozen=True)
@@ -26,12 +22,11 @@ class Preview:
 
 
 def preview(path: Location) -> Preview:
-    """Painting its pixels is quick, and looks much like the whole result seen from afar."""
+    """Painting its pixels is quick, and gives the strokes that the whole picture gets."""
     if moves := is_clip(path := Path(path)):
         with open_clip(path, Fraction(25), square=True) as clip:
             pixels = next(item.pixels for item in clip.items if isinstance(item, Frame))
     else:
         pixels = read_picture(path)
     size = size_of(pixels)
-    factor = min(math.sqrt(AREA / math.prod(size)), 1 / Options().magnification(size))
-    return Preview(resize(pixels, scaled(size, min(factor, LONGEST / max(size)))), size, moves)
+    return Preview(resize(pixels, preview_size(size)), size, moves)

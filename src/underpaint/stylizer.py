@@ -23,7 +23,6 @@ from underpaint.media.sixteen_bit import is_deep_array, read_deep
 from underpaint.models.model import Model, load_model
 from underpaint.options import Options, options_in
 from underpaint.render.painter import Painter
-from underpaint.render.refining import refiner
 from underpaint.style.mixing import mixes
 from underpaint.style.style import Style
 lazy from underpaint.media.latest import latest
@@ -170,8 +169,7 @@ class Stylizer(Options):
             model = model.on(self.device)
         styles, masks, style_masks = map(_as_list, (self.style, self.mask, self.style_mask))
         found = mixes(model, styles, style_masks, self.weights, len(masks))
-        refine = refiner(model, options, styles, is_masked=bool(style_masks))
-        return Painter(model, options, found, [Mask(mask) for mask in masks], refine)
+        return Painter(model, options, found, [Mask(mask) for mask in masks])
 
     @cached_property
     def _hider(self) -> hiding.Hider:

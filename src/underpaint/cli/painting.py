@@ -73,7 +73,7 @@ def stylizer_from(arguments: argparse.Namespace, inputs: Sequence[Path], **other
     options = Options(**options_in(arguments))
     model = load_model(arguments.model, options.mode)
     if len(set(_sizes(inputs[:LOOK_AHEAD]))) > KEPT_SIZES:
-        model = Model(model.folder, any_size=True)
+        model = model.for_any_size()
     given = chosen(arguments, "weights", "mask", "style_mask", "hider", "device")
     if inputs and given.get("device", "cpu") == "cpu":
         Thread(target=_prepare, args=(model, options, inputs[0])).start()
@@ -90,7 +90,7 @@ def _sizes(paths: Sequence[Path]) -> Iterator[tuple[int, int]]:
 def _prepare(model: Model, options: Options, path: Path) -> None:
     with suppress(UnderpaintError):
         if is_clip(path):
-            prepare_clip(model.for_clips, options, preview(path).size)
+            prepare_clip(model, options, preview(path).size)
         else:
             prepare_still(model, options, upright_size(path))
 

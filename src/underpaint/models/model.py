@@ -46,6 +46,9 @@ class Model:
         device: "cpu" for OpenVINO, or a device of torch's, in which "cpu:0" is the processor.
     """
 
+    is_shipped = False
+    """Whether it came from `shipped`. One from a folder that the user names paints itself."""
+
     def __init__(
         self,
         folder: str | os.PathLike[str],
@@ -67,7 +70,15 @@ class Model:
     @classmethod
     def shipped(cls, mode: str = "art", any_size: bool = False) -> Self:
         """The model for "art" or "photo" that comes with Underpaint."""
-        return cls(SHIPPED / mode, any_size=any_size)
+        model = cls(SHIPPED / mode, any_size=any_size)
+        model.is_shipped = True
+        return model
+
+    def for_any_size(self) -> Model:
+        """The same model, compiled once for all sizes."""
+        model = Model(self.folder, self.exact, True, self.device)
+        model.is_shipped = self.is_shipped
+        return model
 
     def on(self, device: str) -> Model:
         """The same model on that device."""

@@ -4,18 +4,19 @@ Maps are float32 (h, w, 3, 4): in each cell, the matrix that takes (R, G, B, 1) 
 """
 
 import math
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Literal
 
 import numpy as np
 from numpy.typing import NDArray
 lazy import cv2
 
 from underpaint.media.arrays import Pixels, size_of, to_eight_bits
-from underpaint.models.model import Model
+from underpaint.models.model import Model, Vector
 from underpaint.options import Options
-from underpaint.render.inference import infer_still
+from underpaint.render.inference import infer_still, paint_frames, survey_frame
 from underpaint.render.renderer import Canvas, Inference, Past, Region
 
 type Maps = NDArray[np.float32]
@@ -35,8 +36,7 @@ class GradingRenderer:
 
     replaces_pixels: ClassVar[bool] = False
     keeps_depth: ClassVar[bool] = True
-    uses_flow: ClassVar[bool] = False
-    keeps_fades: ClassVar[bool] = True
+    flow: ClassVar[Literal["quick", "careful"] | None] = None
 
     def view_size(self, size: tuple[int, int]) -> tuple[int, int]:
         """A larger stroke makes the view smaller, so that the light changes over broader areas."""
@@ -59,6 +59,12 @@ class GradingRenderer:
 
     def still(self, canvas: Canvas, region: Region) -> Pixels:
         return apply(infer_still(self.model, canvas, region).output, canvas.photo)
+
+    def survey(self, canvas: Canvas, region: Region) -> Vector:
+        return survey_frame(self.model, canvas, region)
+
+    def infer(self, views: Sequence[Pixels], conditionings: Sequence[Vector]) -> Sequence[Any]:
+        return paint_frames(self.model, views, conditionings)
 
     def frame(self, canvas: Canvas, region: Region, found: Inference, past: Past) -> Pixels:
         return apply(limit_hue_gain(found.output, canvas.view), canvas.photo)

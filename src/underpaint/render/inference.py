@@ -15,6 +15,7 @@ from underpaint.render.renderer import Canvas, Inference, Region
 def infer_still(model: Model, canvas: Canvas, region: Region) -> Inference:
     """The network's output for a still's view, with the statistics of one region."""
     pixels, weight, is_view = _surveyed(canvas, region)
+    assert region.code is not None
     output, conditioning = model.survey(pixels, weight, region.code, grain(pixels))
     if not is_view:  # the survey's own output is of something else
         output = paint_still(model, canvas.view, conditioning)
@@ -24,6 +25,7 @@ def infer_still(model: Model, canvas: Canvas, region: Region) -> Inference:
 def survey_frame(model: Model, canvas: Canvas, region: Region) -> Vector:
     """The conditioning that a frame would have by itself."""
     pixels, weight, _ = _surveyed(canvas, region)
+    assert region.code is not None
     return model.survey(pixels, weight, region.code, noise=None)[1]
 
 

@@ -1,22 +1,19 @@
 """The network's own painting. Large strokes are painted small, enlarged, and made crisp again."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import ClassVar
+from typing import Any, ClassVar, Literal
 
 import numpy as np
 lazy import cv2
 
-from underpaint.errors import UnderpaintError
-from underpaint.extra import Refine
 from underpaint.media.arrays import Pixels, resize, scaled, size_of
-from underpaint.models.model import Model
+from underpaint.models.model import Model, Vector
 from underpaint.options import Options
-from underpaint.render.inference import infer_still, paint_frames, paint_still
+from underpaint.render.inference import infer_still, paint_frames, paint_still, survey_frame
 from underpaint.render.renderer import Canvas, Inference, Past, Region
 from underpaint.render.sampling import is_sampled_whole
 from underpaint.render.tiles import tile_size
-
-REFINE_AREA = 2_300_000  # pixels; auto strokes never need more
 
 
 @dataclass(frozen=True)
@@ -28,8 +25,7 @@ class NetworkRenderer:
 
     replaces_pixels: ClassVar[bool] = True
     keeps_depth: ClassVar[bool] = False
-    uses_flow: ClassVar[bool] = True
-    keeps_fades: ClassVar[bool] = False
+    flow: ClassVar[Literal["quick", "careful"] | None] = "quick"
 
     def view_size(self, size: tuple[int, int]) -> tuple[int, int]:
         return scaled(size, 1 / self.options.magnification(size))
@@ -44,36 +40,22 @@ class NetworkRenderer:
             self.model.prepare("paint", tile_size(size, self.model.manifest))
 
     def still(self, canvas: Canvas, region: Region) -> Pixels:
-        found = self._paint_view(canvas, region)
+        found = infer_still(self.model, canvas, region)
         if canvas.view.shape == canvas.photo.shape:
             return found.output
         return magnify(found.output, paint_still(self.model, canvas.photo, found.conditioning))
 
+    def survey(self, canvas: Canvas, region: Region) -> Vector:
+        return survey_frame(self.model, canvas, region)
+
+    def infer(self, views: Sequence[Pixels], conditionings: Sequence[Vector]) -> Sequence[Any]:
+        return paint_frames(self.model, views, conditionings)
+
     def frame(self, canvas: Canvas, region: Region, found: Inference, past: Past) -> Pixels:
-        coarse = past.blend(found.output)
         if canvas.view.shape == canvas.photo.shape:
-            return coarse
-        return magnify(coarse, *paint_frames(self.model, [canvas.photo], [found.conditioning]))
-
-    def _paint_view(self, canvas: Canvas, region: Region) -> Inference:
-        return infer_still(self.model, canvas, region)
-
-
-@dataclass(frozen=True)
-class RefiningRenderer(NetworkRenderer):
-    """A slow method repaints the network's painting of the view. For stills only."""
-
-    refine: Refine
-
-    replaces_pixels: ClassVar[bool] = False  # a method may start from the photo
-
-    def _paint_view(self, canvas: Canvas, region: Region) -> Inference:
-        if canvas.view[..., 0].size > REFINE_AREA:
-            raise UnderpaintError(
-                "this method takes at most 2.3 megapixels of strokes; see --stroke"
-            )
-        found = infer_still(self.model, canvas, region)
-        return Inference(self.refine(canvas.view, found.output), found.conditioning)
+            return past.blend(found.output)
+        (fine,) = paint_frames(self.model, [canvas.photo], [found.conditioning])
+        return past.blend(magnify(found.output, fine))
 
 
 def magnify(coarse: Pixels, fine: Pixels) -> Pixels:

@@ -1,11 +1,12 @@
 """The way of one picture: make a canvas, render each region, and compose the layers."""
 
+import logging
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from functools import cached_property
 from itertools import zip_longest
 
 from underpaint.errors import UnderpaintError
-from underpaint.extra import Refine
 from underpaint.media.alpha import join_alpha, split_alpha
 from underpaint.media.arrays import Pixels, resize, size_of
 from underpaint.media.masks import Mask
@@ -13,16 +14,34 @@ from underpaint.models.manifest import GradingManifest
 from underpaint.models.model import Model
 from underpaint.options import Options
 from underpaint.render.grading import GradingRenderer
-from underpaint.render.network import NetworkRenderer, RefiningRenderer
-from underpaint.render.renderer import Canvas, Region, Renderer
+from underpaint.render.network import NetworkRenderer
+from underpaint.render.refining import refiner
+from underpaint.render.renderer import WHOLE, Canvas, Region, Renderer, Window
 from underpaint.style.mixing import Mix
 lazy from underpaint.render import blending
+lazy from underpaint.render.brushwork.renderer import BrushworkRenderer
+
+log = logging.getLogger(__name__)
 
 
-def choose_renderer(model: Model, options: Options, refine: Refine | None = None) -> Renderer:
+def is_brushwork(model: Model, options: Options) -> bool:
+    """Whether it paints with the style's own picture: by default, or as the start for `best`."""
+    is_usual = model.is_shipped and model.manifest.mode == "art"
+    if options.method == "brushwork" and not is_usual:
+        raise UnderpaintError("the brushwork method is for the art mode, with no model or device")
+    if found := is_usual and options.method in (None, "brushwork", "best"):
+        return found
+    if options.detail is not None:
+        raise UnderpaintError("detail is for the brushwork method, which is not the one in use")
+    return False
+
+
+def choose_renderer(model: Model, options: Options) -> Renderer:
+    if is_brushwork(model, options):
+        return BrushworkRenderer(options)
     if isinstance(model.manifest, GradingManifest):
         return GradingRenderer(model, options)
-    return RefiningRenderer(model, options, refine) if refine else NetworkRenderer(model, options)
+    return NetworkRenderer(model, options)
 
 
 def prepare_still(model: Model, options: Options, size: tuple[int, int]) -> None:
@@ -43,30 +62,43 @@ class Painter:
         options: Options,
         mixes: Sequence[Mix],
         masks: Sequence[Mask],
-        refine: Refine | None = None,
     ) -> None:
+        self._refine = refiner(model, options, mixes)
+        has_pictures = all(style.jpeg for mix in mixes for style in mix.styles)
+        if is_brushwork(model, options) and not has_pictures:
+            log.warning(
+                "a style saved before Underpaint 0.4 has no picture, so the fast method paints it; "
+                "for brushwork, run save-style on its picture again"
+            )
+            options = replace(options, method="fast", detail=None)
         self.model, self.options, self.mixes, self.masks = model, options, mixes, masks
-        self.renderer = choose_renderer(model, options, refine)
-        self.codes = [mix.code(model) for mix in mixes]
+        self.renderer = choose_renderer(model, options)
+        self.codes = [] if is_brushwork(model, options) else [mix.code(model) for mix in mixes]
 
     @cached_property
     def for_clips(self) -> Painter:
         """The painter of its clips' frames."""
         if self.options.is_slow:
-            raise UnderpaintError("only the fast method paints clips; the others would flicker")
+            raise UnderpaintError("a slow method paints no clips, as it would flicker")
+        if is_brushwork(self.model, self.options):
+            return self
         return Painter(self.model.for_clips, self.options, self.mixes, self.masks)
 
     @property
     def replaces_pixels(self) -> bool:
         """Whether none of the input's own values pass to the result."""
-        return self.options.replaces_pixels and self.renderer.replaces_pixels and not self.masks
+        shows_input = self.masks or self._refine or not self.renderer.replaces_pixels
+        return self.options.replaces_pixels and not shows_input
 
     def paint(self, pixels: Pixels) -> Pixels:
         """The painting of RGB or RGBA pixels, as a new array with the same channels."""
         if self.options.strength == 0:
             return self.unpainted(pixels)
         canvas = self.canvas(pixels)
-        return self.compose(canvas, (self.renderer.still(canvas, x) for x in canvas.regions))
+        paintings = (self.renderer.still(canvas, region) for region in canvas.regions)
+        if self._refine:
+            return self.compose(canvas, (self._refine(canvas.photo, x) for x in paintings))
+        return self.compose(canvas, paintings)
 
     def fit(self, pixels: Pixels) -> Pixels:
         """The pixels at the size of the result."""
@@ -77,9 +109,11 @@ class Painter:
         self._regions(pixels := self.fit(pixels))  # a mask of another shape is refused all the same
         return pixels.copy()
 
-    def canvas(self, pixels: Pixels) -> Canvas:
-        photo, alpha = split_alpha(self.fit(pixels))
-        return Canvas(photo, alpha, self.renderer.view(photo), self._regions(photo))
+    def canvas(self, pixels: Pixels, window: Window = WHOLE) -> Canvas:
+        """Of these rows and columns of the result."""
+        regions = self._regions(pixels := self.fit(pixels), window)
+        photo, alpha = split_alpha(pixels if window == WHOLE else pixels[window].copy())
+        return Canvas(photo, alpha, self.renderer.view(photo), regions)
 
     def compose(self, canvas: Canvas, paintings: Iterable[Pixels]) -> Pixels:
         """The result, from each region's painting. Those are taken one at a time, and changed."""
@@ -92,8 +126,8 @@ class Painter:
             blending.lay(result, layer, masks[i], [*masks[:i], *masks[i + 1 :]], i)
         return join_alpha(result, canvas.alpha)
 
-    def _regions(self, photo: Pixels) -> list[Region]:
-        masks = [mask.fit(size_of(photo)) for mask in self.masks]
+    def _regions(self, photo: Pixels, window: Window = WHOLE) -> list[Region]:
+        masks = [mask.fit(size_of(photo))[window] for mask in self.masks]
         return [Region(*parts) for parts in zip_longest(self.mixes, self.codes, masks)]
 
     def _adjusted(self, painting: Pixels, photo: Pixels) -> Pixels:

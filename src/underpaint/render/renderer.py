@@ -1,15 +1,28 @@
 """What a renderer is given, and what it must do. `painter.choose_renderer` picks one."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, ClassVar, Protocol
+from typing import Any, ClassVar, Literal, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
-from underpaint.media.arrays import Pixels
+from underpaint.media.arrays import Pixels, scaled
 from underpaint.models.model import Vector
 from underpaint.style.mixing import Mix
+
+type Window = tuple[slice, slice]  # rows and columns
+
+WHOLE: Window = slice(None), slice(None)
+PREVIEW_AREA = 500_000
+PREVIEW_SIDE = 2048
+
+
+def preview_size(size: tuple[int, int]) -> tuple[int, int]:
+    """The size of a picture's preview. A preview's own is the same."""
+    factor = min(math.sqrt(PREVIEW_AREA / math.prod(size)), PREVIEW_SIDE / max(size))
+    return size if factor > 0.99 else scaled(size, factor)
 
 
 @dataclass(frozen=True)
@@ -17,8 +30,8 @@ class Region:
     """A part of a picture, and the styles that it is painted in."""
 
     mix: Mix
-    code: Vector
-    """The mix as the network reads it."""
+    code: Vector | None
+    """The mix as the network reads it, if a network paints."""
     mask: Pixels | None
     """uint8 (H, W) at the photo's size. None is the whole picture."""
 
@@ -31,7 +44,7 @@ class Canvas:
     """RGB at the size of the result."""
     alpha: Pixels | None
     view: Pixels
-    """What the network sees: uint8 RGB, often smaller than the photo."""
+    """What the renderer studies: uint8 RGB, often smaller than the photo."""
     regions: Sequence[Region]
 
 
@@ -55,7 +68,7 @@ class Past(Protocol):
         """(h, w, 2) at the view's size: the offset to where each pixel was in the frame before."""
 
     def blend(self, painting: Pixels) -> Pixels:
-        """Steady a painting of the view's size with the last one that was given here."""
+        """Steady a painting of any size with the last one that was given here."""
 
 
 class Renderer(Protocol):
@@ -69,16 +82,14 @@ class Renderer(Protocol):
     """Whether none of the photo's own values pass to the painting."""
     keeps_depth: ClassVar[bool]
     """Whether it takes and gives 16 bits too."""
-    uses_flow: ClassVar[bool]
-    """Whether `frame` needs its past's `flow` or `blend`."""
-    keeps_fades: ClassVar[bool]
-    """Whether the conditioning is to rest while a shot darkens, so that a fade-out stays one."""
+    flow: ClassVar[Literal["quick", "careful"] | None]
+    """The optical flow that `frame` needs from its past, if any."""
 
     def view_size(self, size: tuple[int, int]) -> tuple[int, int]:
         """The width and height of the view of a photo of this size."""
 
     def view(self, photo: Pixels) -> Pixels:
-        """The copy of the photo that the network sees."""
+        """The copy of the photo that it studies."""
 
     def prepare(self, size: tuple[int, int]) -> None:
         """Compile what a first `still` needs for a photo of this size."""
@@ -86,5 +97,11 @@ class Renderer(Protocol):
     def still(self, canvas: Canvas, region: Region) -> Pixels:
         """Paint a picture. `inference.infer_still` gives the network's output for the view."""
 
+    def survey(self, canvas: Canvas, region: Region) -> Vector:
+        """The conditioning that a frame would have by itself. A shot takes running means of it."""
+
+    def infer(self, views: Sequence[Pixels], conditionings: Sequence[Vector]) -> Sequence[Any]:
+        """The work on frames of one size that needs no past, and so may run ahead."""
+
     def frame(self, canvas: Canvas, region: Region, found: Inference, past: Past) -> Pixels:
-        """Paint the next frame of a shot, from what the network has made of its view."""
+        """Paint the next frame of a shot, from what `infer` made of its view."""

@@ -16,8 +16,8 @@ from underpaint.style.style import Style
 class Mix:
     """The styles of one region. A model with one look has none."""
 
-    styles: Sequence[Style] = ()
-    shares: Sequence[float] = ()
+    styles: tuple[Style, ...] = ()
+    shares: tuple[float, ...] = ()
     """One for each style. They sum to 1."""
 
     def code(self, model: Model) -> Vector:
@@ -35,7 +35,7 @@ def mixes(
     weights: Sequence[float] | None,
     masks: int,
 ) -> list[Mix]:
-    """Analyse the styles, and give one mix; or with several `masks`, one style for each."""
+    """Read the styles, and give one mix; or with several `masks`, one style for each."""
     if not (model.takes_style or styles or style_masks or weights is not None):
         return [Mix()] * max(masks, 1)
     is_mixable = model.styled.mixable
@@ -49,8 +49,8 @@ def mixes(
     if masks < 2 <= len(styles) and not is_mixable:
         raise UnderpaintError("this model cannot mix styles; give one, or a mask for each")
     pairs = zip(styles, style_masks or [None] * len(styles), strict=True)
-    found = [Style.of(style, model, mask) for style, mask in pairs]
-    return [Mix([style], [1]) for style in found] if masks > 1 else [Mix(found, shares)]
+    found = tuple(Style.of(style, mask=mask) for style, mask in pairs)
+    return [Mix((style,), (1,)) for style in found] if masks > 1 else [Mix(found, tuple(shares))]
 
 
 def _shares(weights: Sequence[float] | None, styles: int, masks: int) -> list[float]:

@@ -1,37 +1,50 @@
-"""A style: analysed from a picture, saved to a small file, or shipped under a name."""
+"""A style: made from a picture, saved to a file, or shipped under a name."""
 
+import functools
+import io
 import json
 import math
 import os
-from dataclasses import dataclass
+from base64 import b64decode, b64encode
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
+from PIL import Image
 
 from underpaint.errors import UnderpaintError, blame
 from underpaint.media.alpha import split_alpha
-from underpaint.media.arrays import Pixels, resize, scaled, size_of
+from underpaint.media.arrays import Pixels, resize, scaled, size_of, to_array
 from underpaint.media.atomic import atomic
 from underpaint.media.masks import Mask
 from underpaint.media.pictures import Source, name_of, read_picture
 from underpaint.models.model import Model, Vector, load_model
+from underpaint.style.framing import unframed
 
-FORMAT = 1
+FORMAT = 2
 SUFFIX = ".style"
 SHIPPED = Path(__file__).parent / "shipped"
-SIDE = 512  # larger pictures are analysed at this area, so a scan's size does not change its style
-MAX_BYTES = 1_000_000
+KEPT_SIDE = 1200  # a larger picture is kept at this area
+SIDE = 512  # and measured at this one, so that a scan's size does not change its style
+MAX_BYTES = 16_000_000
+MAX_STATISTICS = 62_500  # that are saved; a model that takes more measures the picture each time
+PLAIN = 8  # levels between the lightest and the darkest of a picture of one colour
 
 
 @dataclass(frozen=True, eq=False)
 class Style:
-    """A picture's colour and texture statistics. The picture itself is not kept."""
+    """A picture to paint like. One that was saved at format 1 has only its statistics."""
 
-    statistics: Vector
-    encoder: str
-    """Names the style encoder that gave them. The style fits every model with the same one."""
+    jpeg: bytes | None = field(repr=False)
+    """The picture, without metadata, a frame, or anything from outside its mask."""
+    mask: Pixels | None = field(default=None, repr=False)
+    """uint8 (H, W) of the picture's size: how much each pixel counts. None is all in full."""
     about: str = ""
+    _statistics: dict[str, Vector] = field(default_factory=dict, repr=False)
+    """By the name of the style encoder that gave them."""
+    _sample: tuple[Pixels, Pixels] | None = field(default=None, repr=False)
+    """The pixels and weight to measure, as they were before compression."""
 
     @classmethod
     def of(
@@ -40,13 +53,21 @@ class Style:
         model: Model | str | os.PathLike[str] | None = None,
         mask: Source | None = None,
     ) -> Style:
-        """From a picture, or its part under a `mask`; a saved style; or a shipped one's name."""
-        if (saved := cls.saved(style)) is None:
+        """From a picture, or its part under a `mask`; a saved style; or a shipped one's name.
+
+        Any model can use it. Given a `model`, that one's statistics are taken now, and saved.
+        """
+        if (found := cls.saved(style)) is None:
             assert not isinstance(style, Style)
-            return cls._analyse(style, load_model(model), mask)
-        if mask is not None:
-            raise UnderpaintError("a style's mask needs its picture, which a saved style lacks")
-        return saved
+            found = cls._of_picture(read_picture(style), mask, name_of(style, "the style"))
+        elif mask is not None:
+            if found.picture is None:
+                raise UnderpaintError("a style's mask needs its picture, which this one lacks")
+            layers = [found.picture] if found.mask is None else [found.picture, found.mask]
+            found = cls._of_picture(np.dstack(layers), mask, "the style")
+        if model is not None:
+            found.statistics(load_model(model))
+        return found
 
     @classmethod
     def saved(cls, style: Source | Style) -> Style | None:
@@ -56,44 +77,81 @@ class Style:
         if isinstance(style, str | os.PathLike):
             path = Path(style)
             if not path.is_file() and str(style) in names():
-                return cls._read(SHIPPED / f"{style}{SUFFIX}")
+                return _shipped(str(style))
             if path.suffix.lower() == SUFFIX:
                 return cls._read(path)
             if not path.suffix and not path.exists():
                 raise UnderpaintError(f"{style}: no such file, and not one of {', '.join(names())}")
         return None
 
+    @functools.cached_property
+    def picture(self) -> Pixels | None:
+        """RGB of up to 1.44 megapixels."""
+        return None if self.jpeg is None else _decoded(self.jpeg, "JPEG", "RGB")
+
+    @property
+    def sample(self) -> tuple[Pixels, Pixels] | None:
+        """RGB and its weight, at the size at which networks see a style."""
+        if self._sample is not None or self.picture is None:
+            return self._sample
+        rgb = _reduced(self.picture, SIDE)
+        return rgb, resize(_or_full(self.mask, rgb), size_of(rgb))
+
+    def statistics(self, model: Model) -> Vector:
+        """What that model's style encoder makes of it. They are measured on first use."""
+        encoder = model.styled.encoder
+        if not model.fits(encoder, len(self._statistics.get(encoder, ()))):
+            if (sample := self.sample) is None:
+                raise UnderpaintError(
+                    "this saved style is for another model; give its picture instead"
+                )
+            self._statistics[encoder] = model.measure(*sample)
+        return self._statistics[encoder]
+
+    def code(self, model: Model) -> Vector:
+        """The style as that model reads it."""
+        return model.describe(self.statistics(model))
+
     def save(self, path: str | os.PathLike[str]) -> None:
         path = Path(path)
         if path.suffix.lower() != SUFFIX:
             raise UnderpaintError(f"{path}: the name of a saved style ends in {SUFFIX}")
-        if len(self.statistics) > MAX_BYTES // 16:
-            raise UnderpaintError(f"{path}: this model's styles are too large to save")
-        numbers = [float(str(x)) for x in self.statistics]  # the shortest text that is exact
-        facts = {"format": FORMAT, "about": self.about, "meter": self.encoder, "measures": numbers}
+        if all(len(found) > MAX_STATISTICS for found in self._statistics.values()):
+            self.statistics(load_model(None))
+        encoder, found = next(x for x in self._statistics.items() if len(x[1]) <= MAX_STATISTICS)
+        numbers = [float(str(x)) for x in found]  # the shortest text that is exact
+        facts = {"format": 1, "about": self.about, "meter": encoder, "measures": numbers}
+        if self.jpeg is not None:
+            facts |= {"format": FORMAT, "picture": b64encode(self.jpeg).decode()}
+        if self.mask is not None:
+            facts["mask"] = b64encode(_encoded(self.mask, "PNG")).decode()
         with atomic(path) as draft:
             draft.write_text(json.dumps(facts, separators=(",", ":")) + "\n")
 
-    def code(self, model: Model) -> Vector:
-        """The style as that model reads it."""
-        if not model.fits(self.encoder, len(self.statistics)):
-            raise UnderpaintError("this saved style is for another model; give its picture instead")
-        return model.describe(self.statistics)
-
     @classmethod
-    def _analyse(cls, source: Source, model: Model, mask: Source | None) -> Self:
-        encoder = model.styled.encoder
-        rgb, alpha = read_style(source)
-        weight = np.full(rgb.shape[:2], 255, np.uint8) if alpha is None else alpha
-        if mask is not None:
-            weight = np.minimum(weight, Mask(mask).fit(size_of(rgb)))
-            if not weight.any():
-                raise UnderpaintError(f"{name_of(mask, 'the mask')}: leaves nothing of the style")
-        return cls(model.measure(rgb, weight), encoder)
+    def _of_picture(cls, pixels: Pixels, mask: Source | None, name: str) -> Self:
+        if mask is None and pixels.shape[2] == 3:
+            pixels = pixels[unframed(pixels)]
+        region = None if mask is None else Mask(mask)
+        (small, weight), (rgb, kept) = (_weighed(pixels, region, x) for x in (SIDE, KEPT_SIDE))
+        if not weight.any():
+            raise UnderpaintError(
+                f"{region.name}: leaves nothing of the style"
+                if region
+                else f"{name}: wholly transparent, so it has no style"
+            )
+        if _is_plain(small, weight):
+            raise UnderpaintError(f"{name}: is one plain colour, which would erase the picture")
+        if kept.min() < 255:  # a mask's soft edge reaches beyond its region, so that goes too
+            kept = np.where(kept >= 0.9 * kept.max(), kept, np.uint8(0))
+            rgb = split_alpha(np.dstack([rgb, kept]))[0]
+        jpeg = _encoded(rgb, "JPEG", quality=93, subsampling="4:4:4")
+        return cls(jpeg, kept if kept.min() < 255 else None, _sample=(small, weight))
 
     @classmethod
     def _read(cls, path: Path) -> Self:
-        with blame(path, "not a saved style", ValueError, TypeError, KeyError, RecursionError):
+        wrong = ValueError, TypeError, KeyError, RecursionError, Image.DecompressionBombError
+        with blame(path, "not a saved style", SyntaxError, *wrong):
             with path.open("rb") as file:
                 facts = json.loads(file.read(MAX_BYTES))
             if facts["format"] > FORMAT:
@@ -101,21 +159,58 @@ class Style:
             statistics = np.array(facts["measures"], np.float32)
             if statistics.ndim != 1 or not np.isfinite(statistics).all():
                 raise ValueError("its measures are not numbers")
-            return cls(statistics, facts["meter"], facts["about"])
-
-
-def read_style(source: Source) -> tuple[Pixels, Pixels | None]:
-    """A style picture's RGB and alpha, at the size at which it is analysed."""
-    pixels = read_picture(source)
-    size = size_of(pixels)
-    factor = min(SIDE / math.sqrt(size[0] * size[1]), 4 * SIDE / max(size), 1)
-    rgb, alpha = split_alpha(resize(pixels, scaled(size, factor)))
-    if alpha is not None and not alpha.any():
-        name = name_of(source, "the style")
-        raise UnderpaintError(f"{name}: wholly transparent, so it has no style")
-    return rgb, alpha
+            jpeg = b64decode(facts["picture"], validate=True) if facts["format"] > 1 else None
+            mask = _decoded(b64decode(facts["mask"]), "PNG", "L") if "mask" in facts else None
+            style = cls(jpeg, mask, str(facts["about"]), {facts["meter"]: statistics})
+            # A shipped one is whole, and listing them all should not decode their pictures.
+            if path.parent != SHIPPED and (picture := style.picture) is not None:
+                weight = _or_full(mask, picture)
+                if weight.shape != picture.shape[:2] or not weight.any():
+                    raise ValueError("its mask does not fit its picture")
+            return style
 
 
 def names() -> list[str]:
     """The names of the shipped styles."""
     return sorted(path.stem for path in SHIPPED.glob(f"*{SUFFIX}"))
+
+
+@functools.cache
+def _shipped(name: str) -> Style:
+    return Style._read(SHIPPED / f"{name}{SUFFIX}")
+
+
+def _reduced(pixels: Pixels, side: int) -> Pixels:
+    """To the area of a square of this side, if it is larger."""
+    size = size_of(pixels)
+    factor = min(side / math.sqrt(math.prod(size)), 4 * side / max(size), 1)
+    return resize(pixels, scaled(size, factor))
+
+
+def _weighed(pixels: Pixels, region: Mask | None, side: int) -> tuple[Pixels, Pixels]:
+    """Reduced RGB, and how much each of its pixels counts."""
+    rgb, alpha = split_alpha(_reduced(pixels, side))
+    weight = _or_full(alpha, rgb)
+    return rgb, weight if region is None else np.minimum(weight, region.fit(size_of(rgb)))
+
+
+def _or_full(weight: Pixels | None, rgb: Pixels) -> Pixels:
+    return np.full(rgb.shape[:2], 255, np.uint8) if weight is None else weight
+
+
+def _is_plain(rgb: Pixels, weight: Pixels) -> bool:
+    """Whether it has one colour, but for faint noise and a few stray pixels."""
+    colours = rgb[::2, ::2][weight[::2, ::2] >= weight[::2, ::2].max() / 2]
+    return bool(np.ptp(np.percentile(colours, (0.2, 99.8), axis=0), axis=0).max() < PLAIN)
+
+
+def _encoded(pixels: Pixels, format: str, **options: Any) -> bytes:
+    Image.fromarray(pixels).save(buffer := io.BytesIO(), format, **options)
+    return buffer.getvalue()
+
+
+def _decoded(data: bytes, format: str, mode: str) -> Pixels:
+    with Image.open(io.BytesIO(data), formats=[format]) as image:
+        if math.prod(image.size) > 2 * KEPT_SIDE**2 or max(image.size) > 4 * KEPT_SIDE:
+            raise ValueError("its picture is too large")
+        return to_array(image.convert(mode))

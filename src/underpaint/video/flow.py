@@ -6,6 +6,7 @@ import numpy as np
 lazy import cv2
 
 from underpaint.media.arrays import Pixels, size_of
+from underpaint.render.warping import resized_flow, warped
 
 # The earlier painting's share where the scene has only moved. Mixing dulls fine strokes, but does
 # no harm to broad colour.
@@ -21,7 +22,9 @@ TRUST = (np.maximum(1 - np.arange(256) / DOUBT, 0) ** 0.5 * 2**TRUST_BITS).astyp
 class Motion:
     """The optical flow from each frame of a shot back to the one before."""
 
-    def __init__(self) -> None:
+    def __init__(self, careful: bool) -> None:
+        """A careful flow is smooth enough to carry strokes, and takes about twice as long."""
+        self._careful = careful
         self.grey: Any = None
         """The latest frame, uint8 (H, W)."""
         self.flow: Any = None
@@ -41,8 +44,9 @@ class Motion:
         if before is not None and before.shape == self.grey.shape:
             finder = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_ULTRAFAST)
             finder.setFinestScale(1)
+            finder.setVariationalRefinementIterations(3 if self._careful else 0)
             flow = finder.calc(now[0], then[0], None)  # type: ignore[call-overload]
-            red, blue = (cv2.absdiff(_warped(then[i], flow), now[i]) for i in (1, 2))
+            red, blue = (cv2.absdiff(warped(then[i], flow), now[i]) for i in (1, 2))
             self.flow = cv2.resize(flow * factor, size)
             self.recoloured = cv2.resize(cv2.blur(cv2.max(red, blue), (3, 3)), size)
 
@@ -61,14 +65,19 @@ class FlowBlender:
 
     def blend(self, painting: Pixels) -> Pixels:
         """Where the flow does not explain the new frame, the last painting counts for nothing."""
-        motion = self._motion
-        if motion.flow is not None:
-            earlier = _warped(self._last, motion.flow)
-            change = cv2.blur(cv2.absdiff(cv2.extractChannel(earlier, 3), motion.grey), (5, 5))
-            trust = cv2.LUT(cv2.max(change, motion.recoloured), TRUST)
+        motion, size = self._motion, size_of(painting)
+        flow, grey, recoloured = motion.flow, motion.grey, motion.recoloured
+        if size != size_of(grey):
+            if flow is not None:
+                flow, recoloured = resized_flow(flow, size), cv2.resize(recoloured, size)
+            grey = cv2.resize(grey, size)
+        if flow is not None and size == size_of(self._last):
+            earlier = warped(self._last, flow)
+            change = cv2.blur(cv2.absdiff(cv2.extractChannel(earlier, 3), grey), (5, 5))
+            trust = cv2.LUT(cv2.max(change, recoloured), TRUST)
             painting = _blended(painting, cv2.cvtColor(earlier, cv2.COLOR_RGBA2RGB), trust)
         self._last = cv2.cvtColor(painting, cv2.COLOR_RGB2RGBA)
-        cv2.insertChannel(motion.grey, self._last, 3)
+        cv2.insertChannel(grey, self._last, 3)
         return painting
 
 
@@ -78,11 +87,6 @@ def _shrunk(pixels: Any, factor: float) -> Any:
         step = min(factor, 2)
         pixels, factor = cv2.resize(pixels, None, None, 1 / step, 1 / step), factor / step
     return pixels
-
-
-def _warped(pixels: Any, flow: Any) -> Any:
-    way, edge = cv2.INTER_LINEAR | cv2.WARP_RELATIVE_MAP, cv2.BORDER_REPLICATE
-    return cv2.remap(pixels, flow, None, way, borderMode=edge)
 
 
 def _blended(painting: Pixels, earlier: Any, trust: Any) -> Pixels:

@@ -6,8 +6,8 @@ caller's thread renders and encodes. For a stream, the caller's thread does ever
 
 from collections.abc import Callable, Generator, Sequence
 from contextlib import closing
-from dataclasses import dataclass, replace
-from itertools import batched, count
+from dataclasses import replace
+from itertools import batched, count, groupby
 from typing import Any
 
 from underpaint.media.ahead import ahead
@@ -15,20 +15,15 @@ from underpaint.media.arrays import Pixels
 from underpaint.media.clips import Clip, Frame, Items, Progress
 from underpaint.models.model import Model
 from underpaint.options import Options
-from underpaint.render.inference import paint_frames
-from underpaint.render.painter import Painter, choose_renderer
-from underpaint.render.renderer import Canvas, Inference
+from underpaint.render.painter import Painter, choose_renderer, is_brushwork, prepare_still
+from underpaint.render.renderer import WHOLE, Inference
 from underpaint.render.tiles import tile_size
-from underpaint.video.shot import CutDetector, Shot, thumbnail_of
+from underpaint.video.fades import FadeTracker
+from underpaint.video.letterbox import picture_window
+from underpaint.video.shot import CutDetector, Shot, Take, thumbnail_of
 
-
-@dataclass(frozen=True)
-class Draft:
-    """A frame between inference and rendering."""
-
-    shot: Shot
-    canvas: Canvas
-    inferences: Sequence[Inference]
+type Draft = tuple[Take, Sequence[Inference]]
+"""A frame between inference and rendering."""
 
 
 class Pipeline:
@@ -68,39 +63,44 @@ class Pipeline:
             write(replace(clip, items=items))
 
     def _infer(self, frames: Sequence[Pixels]) -> list[Draft | Pixels]:
-        """Run the network on the next frames together. At a strength of 0 they are done at once."""
+        """Do all that needs no past for the next frames. At a strength of 0 they are done."""
         painter, frames = self._painter, [self._clean(frame) for frame in frames]
         if not frames or painter.options.strength == 0:
             return [painter.unpainted(frame) for frame in frames]
-        canvases = [painter.canvas(frame) for frame in frames]
-        shots, views, conditionings = [], [], []
-        for canvas in canvases:
-            shots.append(shot := self._shot_of(canvas))
-            views += [canvas.view] * len(canvas.regions)
-            conditionings += list(shot.conditioning)
-        outputs = paint_frames(painter.model, views, conditionings)
-        found = map(Inference, outputs, conditionings, strict=True)
-        by_frame = batched(found, len(painter.mixes), strict=True)
-        return list(map(Draft, shots, canvases, by_frame, strict=True))
+        drafts: list[Draft | Pixels] = []
+        takes = (self._shot_of(frame).take(frame) for frame in map(painter.fit, frames))
+        for _, alike in groupby(takes, lambda take: take.canvas.view.shape):
+            batch = list(alike)
+            views = [take.canvas.view for take in batch for _ in take.conditioning]
+            conditionings = [row for take in batch for row in take.conditioning]
+            outputs = painter.renderer.infer(views, conditionings)
+            found = map(Inference, outputs, conditionings, strict=True)
+            drafts += zip(batch, batched(found, len(painter.mixes), strict=True), strict=True)
+        return drafts
 
-    def _shot_of(self, canvas: Canvas) -> Shot:
-        """The current shot, brought up to this frame; or at a cut, a new one."""
-        thumbnail = thumbnail_of(canvas.view)
-        if self._cuts.is_cut(thumbnail) or self._shot is None:
-            self._shot = Shot(self._painter, canvas, thumbnail)
+    def _shot_of(self, frame: Pixels) -> Shot:
+        """The current shot; or a new one, at a cut or where the bars change."""
+        shot = self._shot
+        is_cut = self._cuts.is_cut(thumbnail_of(frame[shot.window if shot else WHOLE]))
+        if shot is None or is_cut:
+            self._shot = Shot(self._painter, picture_window(frame), FadeTracker())
+        elif (window := picture_window(frame, shot.window)) != shot.window:
+            self._shot = Shot(self._painter, window, shot.fades)
         else:
-            self._shot.follow(canvas, thumbnail)
+            return shot
+        self._cuts.restart(thumbnail_of(frame[self._shot.window]))
         return self._shot
 
     @staticmethod
     def _render(draft: Draft | Pixels) -> Pixels:
-        if not isinstance(draft, Draft):
-            return draft
-        return draft.shot.render(draft.canvas, draft.inferences)
+        return draft[0].shot.render(*draft) if isinstance(draft, tuple) else draft
 
 
 def prepare_clip(model: Model, options: Options, size: tuple[int, int]) -> None:
-    """Compile what a model `for_clips` needs to paint frames of this size, but for the survey."""
-    if options.strength:
+    """Compile what frames of this size will need, but for the survey."""
+    if is_brushwork(model, options):
+        prepare_still(model, options, size)
+    elif options.strength:
+        model = model.for_clips
         view = choose_renderer(model, options).view_size(options.result_size(size))
         model.prepare(model.frame_graph, tile_size(view, model.manifest))

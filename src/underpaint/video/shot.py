@@ -1,16 +1,17 @@
 """Shots: finding the cuts between them, and the state that keeps each one steady."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
 from underpaint.media.arrays import Pixels, resize
 from underpaint.models.model import Vector
-from underpaint.render.inference import survey_frame
 from underpaint.render.painter import Painter
-from underpaint.render.renderer import Canvas, Inference
+from underpaint.render.renderer import WHOLE, Canvas, Inference, Window
 from underpaint.render.sampling import subsample
+from underpaint.video.fades import Fade, FadeTracker
 from underpaint.video.flow import FlowBlender, Motion
 
 type Thumbnail = NDArray[np.float32]  # (256, 3), in levels
@@ -19,12 +20,11 @@ CUT = 12  # the least median change of the thumbnail at a cut, in levels
 SLOW = 0.02  # of the way to the latest survey that the conditioning goes in a frame
 STALE = 0.2  # a new survey is due when the conditioning has been hurried this far
 PATIENCE = 25  # or after this many frames
-DIM = 0.85  # of a shot's brightest frame; below it, the shot counts as fading out
 DRIFT = 0.15  # the change of light, relative to the picture's contrast, that is followed at once
 
 
 def thumbnail_of(frame: Pixels) -> Thumbnail:
-    return resize(subsample(frame), (16, 16)).reshape(-1, 3).astype(np.float32)
+    return resize(subsample(frame)[..., :3], (16, 16)).reshape(-1, 3).astype(np.float32)
 
 
 class CutDetector:
@@ -44,32 +44,69 @@ class CutDetector:
         self._usual_change += 0.3 * (change - self._usual_change)
         return is_cut
 
+    def restart(self, thumbnail: Thumbnail) -> None:
+        """Compare the next frame with this thumbnail, which may be of another window."""
+        self._previous = thumbnail
+
+
+@dataclass(frozen=True)
+class Take:
+    """A frame that a shot has taken in, ready for inference and then for rendering."""
+
+    shot: Shot
+    frame: Pixels
+    """At the size of the result."""
+    fade: Fade
+    canvas: Canvas
+    """Of the part between any bars, with the fade undone."""
+    conditioning: Vector
+    """A row for each region."""
+
 
 class Shot:
-    """All the state of the frames between two cuts. It starts from the first of them.
+    """All the state of the frames between two cuts, which have one `window` between their bars.
 
-    `follow` and `render` each take frames in order. They share no state that changes, so one
-    thread may follow frames that another has yet to render.
+    `take` and `render` each get frames in order. They share no state that changes, so one
+    thread may take frames that another has yet to render.
     """
 
-    def __init__(self, painter: Painter, first: Canvas, thumbnail: Thumbnail) -> None:
-        self._painter = painter
-        # Of `follow`: the conditioning, and the smoothed scene and light that it suits.
-        self.conditioning = self._target = self._survey(first)
-        """The latest frame's: a row for each region."""
-        self._scene, self._light = thumbnail, _light_of(thumbnail)
-        self._brightest, self._staleness = self._light.mean(), 0.0
+    def __init__(self, painter: Painter, window: Window, fades: FadeTracker) -> None:
+        self._painter, self.window = painter, window
+        # Of `take`: the fade, the conditioning, and the smoothed scene and light that it suits.
+        self.fades, self._staleness = fades, 0.0
+        self._conditioning: Vector | None = None
         # Of `render`: the flow, and each region's last painting.
-        self._motion = Motion()
-        self._pasts = [FlowBlender(self._motion) for _ in first.regions]
+        self._motion = Motion(careful=painter.renderer.flow == "careful")
+        self._pasts = [FlowBlender(self._motion) for _ in painter.mixes]
 
-    def follow(self, canvas: Canvas, thumbnail: Thumbnail) -> None:
-        """Move the conditioning towards a later frame's own: slowly, unless the light changes."""
-        light = _light_of(thumbnail)
-        self._brightest = max(self._brightest, light.mean())
-        if self._painter.renderer.keeps_fades and light.mean() < DIM * self._brightest:
-            return
-        # A fade or a change of exposure cannot wait, or the painting is far off for seconds.
+    def take(self, frame: Pixels) -> Take:
+        """Take the next frame, at the size of the result."""
+        fade = self.fades.follow(frame[self.window])
+        canvas = self._painter.canvas(fade.undo(frame), self.window)
+        self._conditioning = self._followed(canvas)
+        return Take(self, frame, fade, canvas, self._conditioning)
+
+    def render(self, take: Take, inferences: Sequence[Inference]) -> Pixels:
+        """The finished frame, from what was inferred for each of its regions."""
+        canvas, renderer = take.canvas, self._painter.renderer
+        if renderer.flow:
+            self._motion.follow(canvas.view)
+        regions = zip(canvas.regions, inferences, self._pasts, strict=True)
+        paintings = (renderer.frame(canvas, *region) for region in regions)
+        painting = take.fade.redo(self._painter.compose(canvas, paintings))
+        if self.window == WHOLE:
+            return painting
+        result = take.frame.copy()
+        result[self.window] = painting
+        return result
+
+    def _followed(self, canvas: Canvas) -> Vector:
+        """The conditioning, moved towards this frame's own: slowly, unless the light changes."""
+        light = _light_of(thumbnail := thumbnail_of(canvas.view))
+        if self._conditioning is None:
+            self._scene, self._light, self._target = thumbnail, light, self._survey(canvas)
+            return self._target
+        # A dissolve or a change of exposure cannot wait, or the painting is far off for seconds.
         change = min(np.abs(light - self._light).mean(), _difference(thumbnail, self._scene))
         drift = change / (np.ptp(self._light, axis=0).mean() + 8)
         rate = min(SLOW + float(drift / DRIFT) ** 2, 1)
@@ -78,18 +115,10 @@ class Shot:
             self._target, self._staleness = self._survey(canvas), 0
         self._light = self._light + rate * (light - self._light)
         self._scene = self._scene + rate * (thumbnail - self._scene)
-        self.conditioning = self.conditioning + rate * (self._target - self.conditioning)
-
-    def render(self, canvas: Canvas, inferences: Sequence[Inference]) -> Pixels:
-        """The finished frame, from what the network made of each of its regions."""
-        renderer = self._painter.renderer
-        if renderer.uses_flow:
-            self._motion.follow(canvas.view)
-        regions = zip(canvas.regions, inferences, self._pasts, strict=True)
-        return self._painter.compose(canvas, (renderer.frame(canvas, *x) for x in regions))
+        return self._conditioning + rate * (self._target - self._conditioning)
 
     def _survey(self, canvas: Canvas) -> Vector:
-        return np.stack([survey_frame(self._painter.model, canvas, x) for x in canvas.regions])
+        return np.stack([self._painter.renderer.survey(canvas, x) for x in canvas.regions])
 
 
 def _light_of(thumbnail: Thumbnail) -> NDArray[np.floating]:

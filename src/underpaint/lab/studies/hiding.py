@@ -44,7 +44,7 @@ PAPER = {
 
 
 def table_1(runner: Runner) -> str:
-    """The baselines, both models, and the default way of hiding in the shipped network's paintings."""
+    """The baselines, both models, and the default hiding in the shipped network's paintings."""
     found = _cases(runner)
     rows = {
         GATYS: _score(runner, "gatys", NaiveBaseline(method="gatys", steps=GATYS_STEPS), found[::4])

@@ -1,0 +1,143 @@
+"""The atlas: the pictures of a mix of styles, prepared once for matching."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from underpaint.media.arrays import Pixels, scaled, size_of
+from underpaint.render.brushwork import patches
+from underpaint.render.brushwork.filters import (
+    Floats,
+    Places,
+    blur,
+    direction,
+    doubled_angle,
+    guided_smoothing,
+    look_up,
+    resized,
+    structure_tensor,
+    to_lab,
+)
+
+CANVAS_AREA = 200_000  # pixels of a photo at the finest level
+STYLE_AREA = 0.8  # of that, for each style's picture
+LEVELS, RATIO = 6, 1.6
+CODEBOOK = 6144  # patches at each level that a search chooses from
+PALETTE = 4096  # colours
+BANDS = (1.5, 4, 12)  # the blurs that part lightness into bands of detail
+BOLD = 0.6  # the quantile of the style's contrast that even areas are to reach
+
+
+@dataclass(frozen=True)
+class Swatch:
+    """One style of a mix."""
+
+    picture: Pixels
+    """RGB of any size."""
+    usable: Floats
+    """Of the picture's proportions. From 0 to 1: how much each part may be used."""
+    share: float = 1
+
+
+class Level:
+    """The atlas at `scale` times its size, with a codebook of its patches."""
+
+    def __init__(
+        self, image: Pixels, tensor: Floats, density: Floats, scale: float, seed: int
+    ) -> None:
+        """The atlas, its structure tensor and how often each place should be used, all reduced."""
+        self.image, self.scale, self.oversampled = image, scale, patches.oversampled(image)
+        own, fine = blur(structure_tensor(image), 1.8), blur(tensor, 1.8)
+        self.grain = 0.6 * doubled_angle(own) / (own[..., 2] + 3)
+        """The direction across the strokes, with its angle doubled; shorter where it is vague."""
+        self.grain += 0.4 * doubled_angle(fine) / (fine[..., 2] + 3)
+        inner = cv2.erode(density, np.ones((5, 5), np.uint8), borderValue=0)
+        self.density = inner if inner.sum() > 0.1 * density.sum() else density
+        self.density = self.density / self.density.sum()
+
+        rng = np.random.default_rng(seed)
+        chosen = self.density.cumsum(dtype=float).searchsorted(rng.uniform(0, 0.9999, CODEBOOK))
+        rows, columns = np.divmod(chosen, image.shape[1])
+        self.centres: Places = (columns + 1j * rows + (0.5 + 0.5j)).astype(np.complex64)
+        # Patches are kept with their strokes upright, so one serves every direction.
+        grain = look_up(self.grain, self.centres)
+        self.turns = direction(grain) * rng.choice(np.array([1, -1], np.float32), CODEBOOK)
+        self.coherence = abs(grain)
+        pixels = patches.extract(self.oversampled, self.centres, self.turns)
+        self.projection = patches.fit_projection(pixels[:2048])
+        self.keys = pixels @ self.projection
+        self.covariance = np.cov(self.keys[:2048].T)
+        self.bold = float(np.quantile(patches.contrast(self.keys), BOLD))
+        self.unit = self._usual_distance()
+        """The scale of this style's costs."""
+
+    def _usual_distance(self) -> float:
+        """The median squared distance from a patch to the likest one elsewhere."""
+        few, many = self.keys[-200:], self.keys[:1024]
+        distances = (few**2).sum(1)[:, None] + (many**2).sum(1) - 2 * few @ many.T
+        apart = abs(self.centres[-200:, None] - self.centres[:1024])
+        distances[apart < min(10, apart.max() / 4)] = np.inf
+        return float(np.median(distances.min(1))) + 4
+
+
+class Atlas:
+    """The styles' pictures side by side, each at the same area whatever its own size."""
+
+    def __init__(self, swatches: Sequence[Swatch]) -> None:
+        factors = [_factor(size_of(swatch.picture)) for swatch in swatches]
+        self.scale = 3 if min(factors) < 0.45 else 2
+        """Pixels of `image` for each canvas pixel."""
+        sizes = [
+            (max(width, 32), max(height, 32))
+            for swatch, factor in zip(swatches, factors, strict=True)
+            for width, height in [scaled(size_of(swatch.picture), factor)]
+        ]
+        tall, images, densities = max(height for _, height in sizes), [], []
+        for swatch, size in zip(swatches, sizes, strict=True):
+            picture, below = resized(swatch.picture, scaled(size, self.scale)), tall - size[1]
+            images.append(np.pad(picture, ((0, below * self.scale), (0, 0), (0, 0)), "symmetric"))
+            usable = cv2.resize(swatch.usable, size, interpolation=cv2.INTER_AREA) + 1e-9
+            usable[:, [0, -1]] *= 1e-3  # no patch is to reach into the next style
+            densities.append(np.pad(usable * (swatch.share / usable.sum()), ((0, below), (0, 0))))
+        self.image, density = np.hstack(images), np.hstack(densities)
+
+        image = resized(self.image, size_of(density))
+        tensor, self.levels = structure_tensor(image), list[Level]()
+        for number in range(LEVELS):
+            self.levels.append(Level(image, tensor, density, RATIO**-number, number))
+            image, tensor, density = (
+                cv2.resize(x, None, None, 1 / RATIO, 1 / RATIO, cv2.INTER_AREA)
+                for x in (image, tensor, density)
+            )
+
+        finest, lab = self.levels[0], to_lab(self.levels[0].image)
+        self.palette = look_up(blur(lab, 0.9), finest.centres[:PALETTE])
+        """(PALETTE, 3): a fair sample of the colours, in CIELAB."""
+        details = bands(np.ascontiguousarray(lab[..., 0]))[0]
+        self.contrasts = [float(look_up(x, finest.centres).std()) for x in details]
+        """The deviation of lightness in each of the `bands`."""
+
+    def picture_for(self, zoom: float) -> tuple[Pixels, float]:
+        """The picture to vote from at `zoom` pixels for each canvas pixel, and its scale."""
+        for level in reversed(self.levels):
+            if level.scale >= zoom * 0.99:
+                return level.image, level.scale
+        return self.image, self.scale
+
+
+def bands(lightness: Floats) -> tuple[list[Floats], Floats]:
+    """Details from fine to broad, and the base that is left. Strong outlines stay in the base."""
+    details = []
+    for sigma in BANDS:
+        base = guided_smoothing(lightness, sigma, 14)
+        details.append(lightness - base)
+        lightness = base
+    return details, lightness
+
+
+def _factor(size: tuple[int, int]) -> float:
+    """From a style's picture to canvas pixels."""
+    return min(math.sqrt(CANVAS_AREA * STYLE_AREA / math.prod(size)), 1200 / max(size))

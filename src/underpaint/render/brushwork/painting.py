@@ -1,0 +1,33 @@
+"""The way of a picture: underpaint, match, lay the strokes, repaint the faces, enlarge."""
+
+import math
+from collections.abc import Sequence
+
+from underpaint.media.arrays import Pixels, scaled, size_of
+from underpaint.render.brushwork.atlas import LEVELS, RATIO
+from underpaint.render.brushwork.enlarging import enlarged
+from underpaint.render.brushwork.field import Field
+from underpaint.render.brushwork.finishing import lay
+from underpaint.render.brushwork.portraits import repaint_faces
+from underpaint.render.brushwork.synthesis import Earlier, resynthesise, synthesise
+from underpaint.render.brushwork.underpainting import Manner, underpaint
+from underpaint.render.faces import Face
+from underpaint.render.renderer import Canvas
+
+MAX_ZOOM = 3.3  # pixels for each canvas pixel, beyond which the style has no more to show
+LONGEST = 16_000  # side that OpenCV warps with room to spare
+
+
+def paint(
+    canvas: Canvas, faces: Sequence[Face], manner: Manner, earlier: Earlier | None = None
+) -> tuple[Pixels, Field]:
+    """The painting at the photo's size, and its field. It carries on from any `earlier` one."""
+    size, under = size_of(canvas.photo), underpaint(canvas.view, faces, manner)
+    zoom = math.sqrt(math.prod(size) / canvas.view[..., 0].size)
+    finest = min(max(int(math.log(1.1 / zoom, RATIO)), 0), 3)  # none finer than the pixels
+    levels = range(finest, LEVELS)
+    field = resynthesise(under, levels, earlier) if earlier else synthesise(under, levels)
+    voted = scaled(size, min(MAX_ZOOM / zoom, LONGEST / max(size), 1))
+    painting = lay(field, under, voted)
+    repaint_faces(painting, canvas.photo, under, faces)
+    return painting if voted == size else enlarged(painting, field, manner.atlas, size), field

@@ -1,0 +1,52 @@
+"""Small faces, painted again with a finer brush. Ordinary strokes are as wide as their eyes."""
+
+import math
+from collections.abc import Sequence
+
+import cv2
+import numpy as np
+
+from underpaint.media.arrays import Pixels, scaled, size_of
+from underpaint.render.brushwork.atlas import CANVAS_AREA
+from underpaint.render.brushwork.filters import Size, resized
+from underpaint.render.brushwork.finishing import lay
+from underpaint.render.brushwork.synthesis import synthesise
+from underpaint.render.brushwork.underpainting import Underpainting, oval, underpaint
+from underpaint.render.faces import Face
+
+HEIGHT = 110  # canvas pixels that a face needs
+MIN_ZOOM, MAX_ZOOM = 1.25, 2.6
+BUDGET = 0.4  # of the canvas's area, for all faces together
+MAX_FACES = 24  # that are repainted; the rest keep only the care of the first painting
+LEVELS = range(3)
+REACH = 1.5  # of a face's box, for what is repainted
+
+
+def repaint_faces(
+    painting: Pixels, photo: Pixels, under: Underpainting, faces: Sequence[Face]
+) -> None:
+    """Change the faces in a painting of `under`. The photo may be of any size."""
+    canvas, faces = size_of(under.colours), faces[:MAX_FACES]
+    zooms = np.array([min(HEIGHT / (face.height * canvas[1]), MAX_ZOOM) for face in faces])
+    areas = np.array([face.width * face.height for face in faces]) * REACH**2 * math.prod(canvas)
+    needed = (areas * zooms**2)[zooms >= MIN_ZOOM].sum()
+    zooms *= min(math.sqrt(BUDGET * CANVAS_AREA / (needed + 1)), 1)
+    for face, zoom in zip(faces, zooms.tolist(), strict=True):
+        box, own = _box(face, size_of(painting))
+        if zoom < MIN_ZOOM or min(size := size_of(painting[box])) < 8:
+            continue
+        ratio = len(photo) / len(painting)
+        crop = photo[tuple(slice(round(x.start * ratio), round(x.stop * ratio)) for x in box)]
+        width, height = scaled(size, zoom * canvas[0] / painting.shape[1])
+        study = underpaint(resized(crop, (max(width, 24), max(height, 24))), [own], under.manner)
+        fine, share = lay(synthesise(study, LEVELS), study, size), oval(own, size)
+        painting[box] = cv2.blendLinear(fine, painting[box], share, 1 - share)
+
+
+def _box(face: Face, size: Size) -> tuple[tuple[slice, slice], Face]:
+    """The rows and columns round a face, and the face as it lies within them."""
+    centre, sides = np.array([[face.x, face.y], [face.width, face.height]]) * size
+    start, stop = ((centre + x * REACH * sides).clip(0, size).round() for x in (-0.5, 0.5))
+    span = np.maximum(stop - start, 1)
+    own = Face(*((centre - start) / span).tolist(), *(sides / span).tolist(), face.confidence)
+    return np.s_[int(start[1]) : int(stop[1]), int(start[0]) : int(stop[0])], own

@@ -1,0 +1,41 @@
+"""Which parts of a style's picture are brushwork to reuse, and not a face or a signature."""
+
+import functools
+
+import numpy as np
+
+from underpaint.media.arrays import resize, scaled, size_of
+from underpaint.render.brushwork.atlas import Atlas, Swatch
+from underpaint.render.brushwork.underpainting import oval
+from underpaint.render.faces import find_faces
+from underpaint.style.mixing import Mix
+from underpaint.style.style import Style
+
+SIDE = 576
+EDGE = 0.012  # of each side, where a scan shows the canvas's edge
+CORNER = 0.09, 0.28  # the height and width of the bottom corners, where painters sign
+SURE = 0.6  # the confidence from which a face in a painting counts as one
+
+
+@functools.lru_cache(maxsize=6)
+def atlas_of(mix: Mix) -> Atlas:
+    """Of styles that have their pictures. The last few are kept, as a studio asks again."""
+    pairs = zip(mix.styles, mix.shares, strict=True)
+    return Atlas([_swatch(style, share) for style, share in pairs if share > 1e-3])
+
+
+def _swatch(style: Style, share: float) -> Swatch:
+    assert style.picture is not None
+    size = scaled(size_of(style.picture), SIDE / max(size_of(style.picture)))
+    if style.mask is not None:  # the user has chosen
+        return Swatch(style.picture, (resize(style.mask, size) > 64).astype(np.float32), share)
+    (width, height), usable = size, np.zeros(size[::-1], np.float32)
+    across, down = int(EDGE * width), int(EDGE * height)
+    usable[down : height - down, across : width - across] = 1
+    bottom, corner = height - int(CORNER[0] * height), int(CORNER[1] * width)
+    usable[bottom:, :corner] = usable[bottom:, width - corner :] = 0
+    for face in find_faces(style.picture, SURE):
+        features = oval(face, size, reach=0.6) > 0
+        if np.count_nonzero(usable[~features]) > 0.5 * usable.size:
+            usable[features] = 0
+    return Swatch(style.picture, usable, share)
