@@ -1,19 +1,25 @@
 """The controls, declared once. They are `Stylizer`'s keywords, flags, and the studio's fields."""
 
 import math
-from dataclasses import dataclass, fields
+import re
+from dataclasses import dataclass, field, fields
+from fractions import Fraction
 from numbers import Integral, Real
 from typing import Any, Literal, get_args
 
 from underpaint.errors import UnderpaintError
 from underpaint.media.arrays import scaled
+from underpaint.media.clips import Span
 
 Mode = Literal["art", "photo"]
 Method = Literal["brushwork", "fast", "best", "gatys", "wct"]
+Time = float | Fraction | str
 
 MAX_STROKE = 8
 DEFAULT_STEPS = 100
 DEFAULT_DETAIL = 0.5
+DEFAULT_FPS = Fraction(25)
+CLOCK_TIME = re.compile(r"(\d{1,6}:){0,2}(\d{1,9}(\.\d{0,20})?|\.\d{1,20})")
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -79,6 +85,48 @@ class Options:
             return 1
         auto = max(round(math.sqrt(size[0] * size[1] / 1e6)), 1)
         return auto if self.stroke == "auto" else max(auto * self.stroke, 1)
+
+
+@dataclass(frozen=True, kw_only=True)
+class ClipOptions:
+    """Which part of a clip to paint, and how to write it. They are keywords of `Stylizer.write`."""
+
+    start: Time | None = field(default=None, metadata={"metavar": "TIME"})
+    """begin at this time of a clip, such as 83.5 or 1:23.5; a picture gets that one frame"""
+    end: Time | None = field(default=None, metadata={"metavar": "TIME"})
+    """stop at this time of the clip"""
+    fps: float | Fraction | None = None
+    """rate of a folder of frames (default: 25)"""
+
+    def __post_init__(self) -> None:
+        if (span := self.span).end is not None and span.end <= span.start:
+            raise UnderpaintError(f"end must be after start, not {self.end}")
+        if self.fps is not None and not (isinstance(self.fps, Real) and 0.01 <= self.fps <= 1000):
+            raise UnderpaintError(f"fps must be from 0.01 to 1000, not {self.fps}")
+
+    @property
+    def given(self) -> list[str]:
+        """The names of those that have a value."""
+        return [x.name for x in fields(self) if getattr(self, x.name) is not None]
+
+    @property
+    def span(self) -> Span:
+        start = seconds(0 if self.start is None else self.start, "start")
+        return Span(start, None if self.end is None else seconds(self.end, "end"))
+
+    @property
+    def rate(self) -> Fraction:
+        return Fraction(self.fps or DEFAULT_FPS).limit_denominator(1001)
+
+
+def seconds(time: object, name: str) -> Fraction:
+    """A number of seconds, or text in FFmpeg's form [[HH:]MM:]SS[.s]. Errors call it `name`."""
+    if isinstance(time, str) and CLOCK_TIME.fullmatch(time):
+        parts = enumerate(reversed(time.split(":")))
+        return sum((Fraction(part) * 60**place for place, part in parts), Fraction(0))
+    if isinstance(time, Real) and 0 <= float(time) < 1e9:
+        return Fraction(float(time)).limit_denominator(10**6)
+    raise UnderpaintError(f"{name} must be a time, such as 83.5 or 1:23.5, not {time!r}")
 
 
 def options_in(holder: object) -> dict[str, Any]:

@@ -4,29 +4,53 @@ from dataclasses import dataclass
 from fractions import Fraction
 from pathlib import Path
 
+from underpaint.errors import UnderpaintError
 from underpaint.media.arrays import Pixels, resize, size_of
-from underpaint.media.clips import Frame
+from underpaint.media.clips import Frame, Span
 from underpaint.media.files import is_clip, open_clip
 from underpaint.media.outputs import Location
 from underpaint.media.pictures import read_picture
+from underpaint.options import DEFAULT_FPS, Time, seconds
 from underpaint.render.renderer import preview_size
 
 
 @dataclass(frozen=True)
 class Preview:
     pixels: Pixels
-    """The picture, or a clip's first frame, at no more than 0.5 megapixels."""
+    """The picture, or a frame of a clip, at no more than 0.5 megapixels."""
     size: tuple[int, int]
     """The whole one's width and height."""
     moves: bool
+    duration: float | None = None
+    """The seconds that a clip lasts."""
 
 
-def preview(path: Location) -> Preview:
-    """Painting its pixels is quick, and gives the strokes that the whole picture gets."""
-    if moves := is_clip(path := Path(path)):
-        with open_clip(path, Fraction(25), square=True) as clip:
-            pixels = next(item.pixels for item in clip.items if isinstance(item, Frame))
+def preview(path: Location, at: Time = 0) -> Preview:
+    """Painting its pixels is quick, and gives the strokes that the whole picture gets.
+
+    Of a clip it shows the frame at the time `at`, which may be up to its `duration`.
+    """
+    time, path = seconds(at, "at"), Path(path)
+    if moves := is_clip(path):
+        pixels = frame_at(path, time)
+    elif time:
+        raise UnderpaintError(f"{path}: is a still picture, and at is for clips")
     else:
         pixels = read_picture(path)
     size = size_of(pixels)
-    return Preview(resize(pixels, preview_size(size)), size, moves)
+    return Preview(
+        resize(pixels, preview_size(size)), size, moves, _length(path) if moves else None
+    )
+
+
+def frame_at(path: Path, time: Fraction) -> Pixels:
+    """The frame that a clip shows at this second, at its whole size."""
+    with open_clip(path, DEFAULT_FPS, square=True, span=Span(time, time)) as clip:
+        return next(item.pixels for item in clip.items if isinstance(item, Frame))
+
+
+def _length(path: Path) -> float:
+    """A clip that does not state its duration, such as an animation, is read to its end."""
+    with open_clip(path, DEFAULT_FPS, square=True) as clip:
+        ends = (item.time + item.duration for item in clip.items if isinstance(item, Frame))
+        return float(clip.duration or max(ends))

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from fractions import Fraction
-from functools import cached_property, partial
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -14,22 +14,22 @@ from underpaint import reversible as hiding
 from underpaint.errors import UnderpaintError
 from underpaint.media.arrays import Pixels, to_array, to_eight_bits
 from underpaint.media.clips import Progress, spread
-from underpaint.media.files import WITH_ASPECT, is_clip, open_clip, write_clip
+from underpaint.media.files import is_clip, open_clip
 from underpaint.media.masks import Mask
 from underpaint.media.outputs import Inputs, Job, Location, label_for, plan_one
 from underpaint.media.pictures import Source, name_of, read_picture
 from underpaint.media.saving import Picture, write_picture
 from underpaint.media.sixteen_bit import is_deep_array, read_deep
 from underpaint.models.model import Model, load_model
-from underpaint.options import Options, options_in
+from underpaint.options import DEFAULT_FPS, ClipOptions, Options, Time, options_in
 from underpaint.render.painter import Painter
 from underpaint.style.mixing import mixes
 from underpaint.style.style import Style
+from underpaint.video.jobs import check_options, paint_file
 lazy from underpaint.media.latest import latest
 lazy from underpaint.render.lut import Lut, sample
 lazy from underpaint.video.pipeline import Pipeline
 
-DEFAULT_FPS = Fraction(25)
 LUT_FRAMES = 24
 
 
@@ -129,32 +129,31 @@ class Stylizer(Options):
         output: Location | None = None,
         *,
         overwrite: bool = False,
+        start: Time | None = None,
+        end: Time | None = None,
         fps: float | Fraction | None = None,
         progress: Progress | None = None,
     ) -> Path:
         """Paint a picture, animation, video or folder of frames into a file, and return its path.
 
-        A clip becomes numbered PNG frames if `output` is a folder or ends in a slash. `fps` is the
-        rate of a folder of frames, by default 25. `progress` hears the frames done, and about how
-        many there are.
+        A clip becomes numbered PNG frames if `output` is a folder or ends in a slash. `progress`
+        hears the frames done, and about how many there are. `ClipOptions` explains the rest.
         """
+        clip = ClipOptions(start=start, end=end, fps=fps)
         styles = _as_list(self.style)
         job = plan_one(Path(source), output, label_for(styles), ".png" if self.reversible else None)
         masks = *_as_list(self.mask), *_as_list(self.style_mask)
         models = (x.folder if isinstance(x, Model) else x for x in (self.model, self.hider))
         with job.guard(Inputs([source, *styles, *masks, *models]), overwrite):
-            self.run(job, fps, progress)
+            self.run(job, clip, progress)
         return job.target
 
-    def run(self, job: Job, fps: float | Fraction | None, progress: Progress | None) -> None:
+    def run(self, job: Job, clip: ClipOptions, progress: Progress | None) -> None:
         """Carry out a job. The caller guards its target."""
-        rate = frame_rate(job, fps)
+        check_options(job, clip)
         if is_clip(job.source):
-            square = job.as_frames or job.target.suffix.lower() not in WITH_ASPECT
-            with open_clip(job.source, rate, square) as clip:
-                self._refuse_hiding(job.source)
-                write = partial(write_clip, path=job.target, as_frames=job.as_frames)
-                Pipeline(self._painter, self._wiped).paint_clip(clip, write, progress)
+            self._refuse_hiding(job.source)
+            paint_file(job, clip, self._painter, self._wiped, progress)
         elif self.reversible:
             hiding.check_format(job.target)
             self(job.source).save(job.target)
@@ -186,19 +185,6 @@ class Stylizer(Options):
             raise UnderpaintError(f"{name}: only a still picture can be made reversible")
         if self.passphrase or self.hider is not None:
             raise UnderpaintError("passphrase and hider need reversible, which hides the photo")
-
-
-def frame_rate(job: Job, fps: float | Fraction | None) -> Fraction:
-    """The rate at which a job's folder of frames plays. No other job may be given one."""
-    if fps is None:
-        return DEFAULT_FPS
-    if not 0.01 <= fps <= 1000:
-        raise UnderpaintError(f"fps must be from 0.01 to 1000, not {fps}")
-    if job.as_frames or not os.path.isdir(job.source):
-        raise UnderpaintError(
-            f"{job.source}: fps is only for making a video or animation from a folder of frames"
-        )
-    return Fraction(fps).limit_denominator(1001)
 
 
 def _as_list(value: Any) -> list[Any]:

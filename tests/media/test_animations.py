@@ -83,10 +83,10 @@ def test_animation_to_video_keeps_its_timing(unchanged):
     assert [frame.time for frame in frames] == pytest.approx([0, 0.04, 0.24, 0.3])
 
 
-def test_animation_to_a_still_format_is_refused(unchanged):
+def test_animation_to_an_unknown_format_is_refused(unchanged):
     animate("a.gif")
     with pytest.raises(UnderpaintError, match="moves"):
-        unchanged.write("a.gif", "b.jpg")
+        unchanged.write("a.gif", "b.avi")
 
 
 def test_folder_of_frames_in_natural_order(unchanged):

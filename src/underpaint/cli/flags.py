@@ -41,6 +41,8 @@ def add_flags(
             shown = " ".join(map(str, default)) if isinstance(default, tuple) else default
             help += f" (default: {shown})"
         how: dict[str, Any] = _parsing(field.type) | {"dest": name, "default": default}
+        if "metavar" in field.metadata:
+            how["metavar"] = field.metadata["metavar"]
         flags: list[str] = [f"--{name.replace('_', '-')}", *field.metadata.get("alias", "").split()]
         parser.add_argument(*flags, help=help.replace("%", "%%"), **how)
 

@@ -3,6 +3,7 @@
 import argparse
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from fractions import Fraction
 from pathlib import Path
 from threading import Thread
 from typing import Any
@@ -11,13 +12,14 @@ from underpaint.cli.flags import add_flags
 from underpaint.cli.terminal import say
 from underpaint.engines.openvino import KEPT_SIZES
 from underpaint.errors import UnderpaintError
+from underpaint.media.arrays import size_of
 from underpaint.media.files import is_clip
 from underpaint.media.pictures import upright_size
 from underpaint.models.model import Model, load_model
 from underpaint.options import Options, options_in
 from underpaint.render.painter import prepare_still
 from underpaint.stylizer import Stylizer
-lazy from underpaint.previews import preview
+lazy from underpaint.previews import frame_at
 lazy from underpaint.video.pipeline import prepare_clip
 
 LOOK_AHEAD = 16  # inputs whose sizes tell whether compiling for each would pay
@@ -90,7 +92,7 @@ def _sizes(paths: Sequence[Path]) -> Iterator[tuple[int, int]]:
 def _prepare(model: Model, options: Options, path: Path) -> None:
     with suppress(UnderpaintError):
         if is_clip(path):
-            prepare_clip(model, options, preview(path).size)
+            prepare_clip(model, options, size_of(frame_at(path, Fraction(0))))
         else:
             prepare_still(model, options, upright_size(path))
 

@@ -4,7 +4,7 @@ import argparse
 from fractions import Fraction
 from pathlib import Path
 
-from underpaint.cli.flags import add_flags
+from underpaint.cli.flags import add_flags, from_flags
 from underpaint.cli.painting import (
     add_hider,
     add_painting,
@@ -23,8 +23,9 @@ from underpaint.cli.terminal import (
 )
 from underpaint.errors import UnderpaintError
 from underpaint.media.outputs import Inputs, Job, label_for, plan
-from underpaint.options import Options
-from underpaint.stylizer import Stylizer, frame_rate
+from underpaint.options import ClipOptions, Options
+from underpaint.stylizer import Stylizer
+from underpaint.video.jobs import check_options
 
 
 def register(commands: Commands) -> None:
@@ -41,6 +42,7 @@ def register(commands: Commands) -> None:
             "inputs", nargs="+", type=Path, metavar="INPUT", help="files or folders"
         )
         add_output(parser, "a file, or a folder/ (default: INPUT-STYLE in the current folder)")
+        add_flags(parser, ClipOptions(), leave_out=["fps"])
         parser.add_argument("--fps", type=rate, help="rate of a folder of frames (default: 25)")
         parser.add_argument(
             "--reversible",
@@ -67,7 +69,7 @@ def run(arguments: argparse.Namespace) -> int:
     jobs, strays = plan(arguments.inputs, arguments.output, label_for(arguments.style), suffix)
     inputs = Inputs([*arguments.inputs, *files_of(arguments)])
     for job in jobs:
-        frame_rate(job, arguments.fps)
+        check_options(job, from_flags(arguments, ClipOptions()))
     is_single = [job.source for job in jobs] == arguments.inputs[:1]
     if is_single:
         jobs[0].check(inputs, arguments.overwrite)  # before the time that a style takes
@@ -92,7 +94,7 @@ def run(arguments: argparse.Namespace) -> int:
 def _paint(stylizer: Stylizer, job: Job, inputs: Inputs, arguments: argparse.Namespace) -> bool:
     try:
         with job.guard(inputs, arguments.overwrite), progress_bar("frame") as progress:
-            stylizer.run(job, arguments.fps, progress)
+            stylizer.run(job, from_flags(arguments, ClipOptions()), progress)
     except UnderpaintError as error:
         say(f"underpaint: {error}")
         return False

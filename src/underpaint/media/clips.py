@@ -21,6 +21,21 @@ class Frame:
 
 
 @dataclass(frozen=True)
+class Span:
+    """A part of a clip, in seconds. With no `end` it runs to the clip's own."""
+
+    start: Fraction = Fraction(0)
+    end: Fraction | None = None
+
+    @property
+    def is_instant(self) -> bool:
+        return self.end == self.start
+
+
+ALL = Span()
+
+
+@dataclass(frozen=True)
 class ColourTags:
     """How a video's YUV stands for colours, by FFmpeg's numbers. The default is BT.709, limited."""
 
@@ -55,6 +70,10 @@ class Clip:
     colour: ColourTags = field(default_factory=ColourTags)
     container: Container | None = None
     """Where the other tracks come from."""
+    duration: Fraction | None = None
+    """About how many seconds it lasts, if the file says."""
+    origin: Fraction = Fraction(0)
+    """The second of the whole clip at which this part of it begins."""
 
 
 def refilled(items: Iterable[Frame | Packet], pictures: Iterable[Pixels]) -> Items:

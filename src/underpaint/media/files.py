@@ -4,10 +4,12 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from fractions import Fraction
 from pathlib import Path
+from typing import Literal
 
 from underpaint.errors import UnderpaintError
-from underpaint.media import animations, folders, pictures
-from underpaint.media.clips import Clip, Frame
+from underpaint.media import animations, folders, pictures, saving
+from underpaint.media.clips import ALL, Clip, Frame, Span
+from underpaint.media.cutting import cut
 lazy from underpaint.media.video.reading import read_video
 lazy from underpaint.media.video.tracks import name_dropped, other_streams
 lazy from underpaint.media.video.writing import write_video
@@ -22,55 +24,76 @@ VIDEO_SUFFIXES = frozenset(
 )
 
 
-def is_clip(path: Path) -> bool:
-    """Whether this is anything but a still picture, by its header."""
+def kind_of(path: Path) -> Literal["still", "animation", "video", "frames"]:
+    """What an input is, by its header. Whatever is no picture may be a video."""
     if path.is_dir():
-        return True
+        return "frames"
     try:
         with pictures.open_picture(path) as image:
-            return animations.is_animation(image, path)
+            return "animation" if animations.is_animation(image, path) else "still"
     except pictures.NotAPictureError:
-        return True
+        return "video"
+
+
+def is_clip(path: Path) -> bool:
+    """Whether this is anything but a still picture."""
+    return kind_of(path) != "still"
+
+
+def is_one_frame(source: Path, target: Path, has_start: bool) -> bool:
+    """Whether `target` names a still picture, which holds one frame of the clip `source`.
+
+    Only a whole animation stays one in a .png; any other APNG must be named .apng.
+    """
+    if (suffix := target.suffix.lower()) == ".png":
+        return has_start or kind_of(source) != "animation"
+    return suffix in saving.FORMATS and suffix not in animations.SUFFIXES
 
 
 @contextmanager
-def open_clip(path: Path, rate: Fraction, square: bool) -> Iterator[Clip]:
-    """Open a video, an animation or a folder of frames, by its contents and not by its name.
+def open_clip(path: Path, rate: Fraction, square: bool, span: Span = ALL) -> Iterator[Clip]:
+    """Open a span of a video, an animation or a folder of frames, by its contents, not its name.
 
     `rate` is the frames a second of a folder; files have their own. With `square`, an anamorphic
     video is stretched to square pixels. Frames are decoded as `Clip.items` is read, so damage may
     raise `UnderpaintError` then as well as now.
     """
     with ExitStack() as stack:
-        yield folders.read_frames(path, rate) if path.is_dir() else _open_file(path, square, stack)
+        if path.is_dir():
+            clip = folders.read_frames(path, rate, span.start)
+        else:
+            clip = _open_file(path, square, span, stack)
+        yield clip if span == ALL else cut(clip, span)
 
 
-def _open_file(path: Path, square: bool, stack: ExitStack) -> Clip:
+def _open_file(path: Path, square: bool, span: Span, stack: ExitStack) -> Clip:
     try:
         return animations.read_animation(stack.enter_context(pictures.open_picture(path)), path)
     except pictures.NotAPictureError:
-        return read_video(path, square, stack)
+        return read_video(path, square, span, stack)
 
 
-def write_clip(clip: Clip, path: Path, as_frames: bool) -> None:
+def write_clip(clip: Clip, path: Path, as_frames: bool, one_frame: bool = False) -> None:
     """Write a video or an animation, by the suffix of `path`, or with `as_frames` a folder of PNGs.
 
-    Nothing appears unless all of it is written. Tracks that `path` cannot hold are logged.
+    With `one_frame`, write a picture of its first frame. Nothing appears unless all of it is
+    written. Tracks that `path` cannot hold are logged.
     """
     suffix = "" if as_frames else path.suffix.lower()
-    # Someone who names a .png for a video expects a still, so an APNG must be named .apng.
-    is_animation = not clip.container and not clip.path.is_dir()
-    allowed = [s for s in CLIP_OUTPUTS if is_animation or s != ".png"]
-    if not as_frames and suffix not in allowed:
+    frames = (item for item in clip.items if isinstance(item, Frame))
+    if one_frame:
+        return saving.write_picture(next(frames).pixels, path)
+    if not as_frames and suffix not in CLIP_OUTPUTS:
+        allowed = " ".join(s for s in CLIP_OUTPUTS if s != ".png")
         raise UnderpaintError(
-            f"{path}: {clip.path} moves, so write it as {' '.join(allowed)}, or to a folder/"
+            f"{path}: {clip.path} moves, so write it as {allowed}, or to a folder/"
         )
     if clip.container and suffix not in VIDEO_OUTPUTS:
         name_dropped(path, other_streams(clip.container))
-    frames = (item for item in clip.items if isinstance(item, Frame))
     if as_frames:
         folders.write_frames(frames, path)
     elif suffix in VIDEO_OUTPUTS:
         write_video(clip, path)
     else:
         animations.write_animation(frames, clip.plays, path)
+    return None

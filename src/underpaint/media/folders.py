@@ -1,6 +1,7 @@
 """Folders: listing one, and reading and writing a clip as numbered pictures."""
 
 import logging
+import math
 import os
 import re
 from collections.abc import Iterable
@@ -34,21 +35,24 @@ def listing(folder: Path) -> list[Path]:
     return [folder / name for name in natsorted(names, alg=ns.IGNORECASE)]
 
 
-def read_frames(folder: Path, rate: Fraction) -> Clip:
-    """A folder's pictures as a clip of `rate` frames a second. They must all have one size."""
+def read_frames(folder: Path, rate: Fraction, start: Fraction) -> Clip:
+    """A folder's pictures as a clip of `rate` frames a second. They must all have one size.
+
+    Those that end before the second `start` are not read.
+    """
     paths = [p for p in listing(folder) if p.suffix.lower() in SUFFIXES and p.is_file()]
     if not paths:
         raise UnderpaintError(f"{folder}: no pictures here")
 
     def frames() -> Items:
-        size = None
-        for number, path in enumerate(paths):
+        size, first = None, min(math.floor(start * rate), len(paths) - 1)
+        for number, path in enumerate(paths[first:], first):
             pixels = read_picture(path)
             if (size := size or size_of(pixels)) != size_of(pixels):
                 raise UnderpaintError(f"{path}: not {size[0]}x{size[1]}, like the frames before it")
             yield Frame(pixels, number / rate, 1 / rate)
 
-    return Clip(folder, frames(), len(paths), rate, tick=1 / rate)
+    return Clip(folder, frames(), len(paths), rate, tick=1 / rate, duration=len(paths) / rate)
 
 
 def frame_name(number: int) -> str:

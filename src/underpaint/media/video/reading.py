@@ -12,21 +12,27 @@ from av.container import InputContainer
 from av.stream import Disposition
 
 from underpaint.errors import UnderpaintError, blame
-from underpaint.media.clips import Clip, Frame, Items
+from underpaint.media.clips import Clip, Frame, Items, Span
+from underpaint.media.video.clocks import Clock, duration_of, start_of
 from underpaint.media.video.picture import Display, fraction, to_pixels
 
 MAX_PIXELS = 8192 * 8192
 # Not playlists, which have FFmpeg open other files or the network, nor text, which it renders.
 CONTAINERS = "mov,matroska,avi,mpegts,mpeg,mpegvideo,flv,asf,ogg,mxf,dv,h264,hevc,ivf,yuv4mpegpipe"
+INDEXED = ("mov", "matroska", "avi", "mxf")  # in the others, times may restart midway
+# Seconds that are read before a span: for reordered frames, and for subtitles that are still shown.
+LEAD, SUBTITLE_LEAD = Fraction(1, 2), 10
 ZERO = Fraction(0)
 type Decoded = Iterator[av.VideoFrame | av.Packet]
+type Timed = tuple[av.VideoFrame, tuple[Fraction, Fraction]]  # with its time and duration
 
 
-def read_video(path: Path, square: bool, stack: ExitStack) -> Clip:
+def read_video(path: Path, square: bool, span: Span, stack: ExitStack) -> Clip:
     """Open a video as a clip, with the packets of its sound and subtitles between the frames.
 
-    With `square`, pixels are made square. `stack` closes the file. Raises `UnderpaintError` if
-    the file cannot be shown rightly; for damage, that happens as the items are read.
+    With `square`, pixels are made square. Frames well before `span` may be left out. `stack` closes
+    the file. Raises `UnderpaintError` if the file cannot be shown rightly; for damage, that
+    happens as the items are read.
     """
     with blame(path, "not a picture or video that Underpaint can read", av.FFmpegError):
         options = {"format_whitelist": CONTAINERS, "protocol_whitelist": "file"}
@@ -40,6 +46,7 @@ def read_video(path: Path, square: bool, stack: ExitStack) -> Clip:
         raise UnderpaintError(f"{path}: its frames are over the limit of 8192x8192 pixels")
     _check_dolby_vision(stream, path)
     stream.cctx.thread_type = "AUTO"
+    _seek(container, stream, span, path)
     decoded, early = _decode(container, stream, path), []
     for item in decoded:
         early.append(item)
@@ -50,9 +57,22 @@ def read_video(path: Path, square: bool, stack: ExitStack) -> Clip:
     display = Display(stream, item, square)
     rate = fraction(stream.guessed_rate or stream.average_rate or 25)
     tick = fraction(stream.time_base or 1 / rate)
-    count = stream.frames or round((container.duration or 0) / av.time_base * rate) or None
-    items = _show(chain(early, decoded), display, Clock(start_of(container), tick, rate), path)
-    return Clip(path, items, count, rate, tick, 0, display.aspect, display.colour, container)
+    duration = duration_of(container)
+    count = stream.frames or round((duration or 0) * rate) or None
+    clock = Clock(start_of(container), tick, rate)
+    items = _show(_timed(chain(early, decoded), clock, span.start), display, path)
+    shape = display.aspect, display.colour
+    return Clip(path, items, count, rate, tick, 0, *shape, container, duration)
+
+
+def _seek(container: InputContainer, stream: av.VideoStream, span: Span, path: Path) -> None:
+    """Go to a keyframe before the span, if the file has an index."""
+    has_subtitles = container.streams.subtitles and not span.is_instant
+    time = min(span.start, duration_of(container) or 0) - (SUBTITLE_LEAD if has_subtitles else LEAD)
+    if time > 0 and stream.time_base and container.format.name.startswith(INDEXED):
+        with blame(path, "damaged or cut short", av.FFmpegError):
+            ticks = (time + start_of(container)) / fraction(stream.time_base)
+            container.seek(int(ticks), stream=stream)
 
 
 def _check_dolby_vision(stream: av.VideoStream, path: Path) -> None:
@@ -64,34 +84,6 @@ def _check_dolby_vision(stream: av.VideoStream, path: Path) -> None:
                 f"{path}: Dolby Vision profile {profile} would get wrong colours; "
                 "convert it to HDR10 or SDR first"
             )
-
-
-def start_of(container: InputContainer) -> Fraction:
-    """The second at which the first track starts. All tracks are moved back by this much."""
-    return Fraction(container.start_time or 0, av.time_base)
-
-
-class Clock:
-    """Gives frames rising timestamps from 0, even where a file has none or restarts them."""
-
-    def __init__(self, start: Fraction, tick: Fraction, rate: Fraction) -> None:
-        self._shift, self._tick, self._usual = -round(start / tick) * tick, tick, 1 / rate
-        self._last, self._next = Fraction(-1), Fraction(0)
-
-    def read(self, frame: av.VideoFrame) -> tuple[Fraction, Fraction]:
-        """The frame's time and the duration that it claims."""
-        time = (
-            self._next
-            if frame.pts is None
-            else max(frame.pts * self._tick + self._shift, -self._tick)
-        )
-        if time < self._last - self._usual:
-            self._shift += self._next - time
-            time = self._next
-        time = max(time, self._last + self._tick, Fraction(0))
-        duration = (frame.duration or 0) * self._tick or self._usual
-        self._last, self._next = time, time + duration
-        return time, duration
 
 
 def _decode(container: InputContainer, stream: av.VideoStream, path: Path) -> Decoded:
@@ -122,16 +114,30 @@ def _decode(container: InputContainer, stream: av.VideoStream, path: Path) -> De
         raise UnderpaintError(f"{path}: breaks off after {float(end - start_of(container)):.1f} s")
 
 
-def _show(decoded: Decoded, display: Display, clock: Clock, path: Path) -> Items:
-    """The same items, with each decoded frame converted to a timed `Frame`."""
+def _timed(decoded: Decoded, clock: Clock, start: Fraction) -> Iterator[Timed | av.Packet]:
+    """The items on one clock. Of the frames up to `start`, only the last two are passed on."""
+    early: deque[Timed] = deque(maxlen=2)  # deinterlacing looks at the frame before
+    for item in decoded:
+        if not isinstance(item, av.VideoFrame):
+            yield clock.retime(item)
+        elif (times := clock.read(item))[0] <= start:
+            early.append((item, times))
+        else:
+            yield from (*early, (item, times))
+            early.clear()
+    yield from early
+
+
+def _show(timed: Iterator[Timed | av.Packet], display: Display, path: Path) -> Items:
+    """The same items, with each decoded frame converted to a `Frame`."""
     times: deque[tuple[Fraction, Fraction]] = deque()
 
     def pictures() -> Decoded:
         with blame(path, "cannot be converted to RGB", av.FFmpegError):
-            for item in decoded:
-                if isinstance(item, av.VideoFrame):
-                    times.append(clock.read(item))
-                    yield from display.show(item)
+            for item in timed:
+                if isinstance(item, tuple):
+                    times.append(item[1])
+                    yield from display.show(item[0])
                 else:
                     yield item
             yield from display.flush()

@@ -3,8 +3,8 @@
 import logging
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from fractions import Fraction
 from pathlib import Path
+from typing import Any
 
 import av
 from av.container import InputContainer, OutputContainer
@@ -12,13 +12,14 @@ from av.stream import Disposition, Stream
 from av.subtitles.stream import SubtitleStream
 
 from underpaint.errors import blame
-from underpaint.media.video.reading import start_of
+from underpaint.media.clips import Clip
+from underpaint.media.video.clocks import MILLISECOND, start_of
+from underpaint.media.video.picture import fraction
 
 type Convert = Callable[[av.Packet | None], Iterator[av.Packet]]  # None flushes it
 
 TEXT = ("subrip", "ass", "ssa", "webvtt", "mov_text", "text")
 RARE_AAC = ("Main", "SSR", "LTP")  # profiles that Apple's decoder does not play
-MILLISECOND = Fraction(1, 1000)
 
 log = logging.getLogger(__name__)
 
@@ -58,17 +59,28 @@ def _labels(metadata: dict[str, str]) -> dict[str, str]:
     return labels
 
 
+def _chapters(source: InputContainer, clip: Clip) -> Iterator[Any]:
+    """The parts of the source's chapters that lie within the clip."""
+    for chapter in source.chapters():
+        tick = fraction(chapter["time_base"] or MILLISECOND)
+        shift = round((max(start_of(source), 0) + clip.origin) / tick)
+        start, end = chapter["start"] - shift, chapter["end"] - shift
+        last = end if clip.duration is None else round(clip.duration / tick)
+        if start <= last - (clip.duration is not None) and (end > 0 or start == 0):
+            chapter["start"], chapter["end"] = max(start, 0), min(end, last)
+            chapter["metadata"] = _labels(chapter.get("metadata", {}))
+            yield chapter
+
+
 class Tracks:
     """Carries a video's other tracks into `output`, which is to become `path`."""
 
-    def __init__(self, source: InputContainer, output: OutputContainer, codecs: Codecs, path: Path):
-        self._output, self._start, self._name = output, start_of(source), source.name
+    def __init__(self, clip: Clip, output: OutputContainer, codecs: Codecs, path: Path) -> None:
+        source = clip.container
+        assert source is not None
+        self._output, self._name = output, clip.path
         self._routes: dict[int, Convert] = {}
-        self._ends: dict[int, tuple[int, int, int]] = {}
-        chapters = source.chapters()
-        for chapter in chapters:
-            chapter["metadata"] = _labels(chapter.get("metadata", {}))
-        output.set_chapters(chapters)
+        output.set_chapters(list(_chapters(source, clip)))
         for stream in other_streams(source):
             codec = stream.cctx.codec.canonical_name if stream.cctx else ""
             if stream.type == "attachment" and output.format.name == "matroska":
@@ -90,9 +102,10 @@ class Tracks:
 
     def carry(self, packet: av.Packet) -> None:
         """Write one packet of the source, unless its track is left out."""
-        stream = packet.stream
-        if stream and (convert := self._routes.get(stream.index)) and self._retime(packet, stream):
-            with blame(self._name.removeprefix("file:"), "a track is damaged", av.FFmpegError):
+        # What ends before 0 was trimmed away, but a decoder needs one packet to get going.
+        is_needed = (packet.pts or 0) + 2 * (packet.duration or 0) >= 0
+        if is_needed and (convert := self._routes.get(packet.stream_index)):
+            with blame(self._name, "a track is damaged", av.FFmpegError):
                 packets = list(convert(packet))
             self._output.mux(packets)
 
@@ -100,17 +113,6 @@ class Tracks:
         """Write what the encoders still hold."""
         for convert in self._routes.values():
             self._output.mux(list(convert(None)))
-
-    def _retime(self, packet: av.Packet, stream: Stream) -> bool:
-        """Shift a packet's time as the video's was. False if an edit list had trimmed it away."""
-        tick, index, duration = packet.time_base or MILLISECOND, stream.index, packet.duration or 0
-        shift, last, end = self._ends.get(index, (-round(self._start / tick), -(2**62), 0))
-        time = end if packet.pts is None else packet.pts + shift
-        if time < last and stream.type == "audio":  # two recordings joined end to end
-            shift, time = shift + end - time, end
-        packet.pts = packet.dts = time = max(time, last + (stream.type == "audio"))
-        self._ends[index] = shift, time, time + duration
-        return time + 2 * duration >= 0  # a decoder needs one packet to get going
 
     def _copy(self, stream: Stream) -> tuple[Stream, Convert]:
         target = self._output.add_stream_from_template(stream)

@@ -69,7 +69,7 @@ def write_video(clip: Clip, path: Path) -> None:
         av.open(f"file:{draft}", "w", form.container, container_options=options) as output,
     ):
         encoder = Encoder(output, form, clip, path)
-        tracks = clip.container and Tracks(clip.container, output, form.tracks, path)
+        tracks = clip.container and Tracks(clip, output, form.tracks, path)
         waiting = []  # the header goes out with the first packet, and needs the first frame's size
         for item in clip.items:
             if isinstance(item, Frame):
