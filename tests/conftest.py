@@ -17,7 +17,25 @@ def other_style():
 
 @pytest.fixture(scope="session")
 def stylizer(style):
+    """By the fast method, as brushwork takes most of a second for a picture of any size."""
+    return Stylizer(style, method="fast")
+
+
+@pytest.fixture(scope="session")
+def brushwork(style):
     return Stylizer(style)
+
+
+@pytest.fixture(params=["brushwork", "fast"])
+def method(request):
+    """For a promise that both methods make."""
+    return request.param
+
+
+@pytest.fixture
+def either(method, brushwork, stylizer):
+    """A stylizer for each `method`."""
+    return brushwork if method == "brushwork" else stylizer
 
 
 @pytest.fixture(scope="session")

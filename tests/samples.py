@@ -10,6 +10,7 @@ from PIL import Image
 EXAMPLES = Path(__file__).parent.parent / "examples"
 MODELS = EXAMPLES.with_name("models")
 PAINTING = EXAMPLES / "starry_night.jpg"
+VERSION_1 = Path(__file__).parent / "data" / "starry_night.v1.style"  # saved by Underpaint 0.3
 
 
 def photo(width=96, height=64, name="coffee"):

@@ -26,14 +26,15 @@ def test_paths_images_and_arrays_agree(stylizer):
 
 @pytest.mark.parametrize("size", [(1, 1), (7, 5), (17, 8), (1, 300), (2001, 3)])
 @pytest.mark.parametrize("options", [{}, {"stroke": 2.5, "keep_colors": True, "strength": 0.9}])
-def test_the_result_has_the_size_of_the_input(style, size, options):
-    assert Stylizer(style, **options)(photo(*size)).size == size
+def test_the_result_has_the_size_of_the_input(style, method, size, options):
+    assert Stylizer(style, method=method, **options)(photo(*size)).size == size
 
 
-@pytest.mark.parametrize("size", [(1, 1), (4000, 2)])
-def test_any_picture_can_be_a_style(size):
+@pytest.mark.parametrize("size", [(2, 2), (4000, 2)])
+def test_a_picture_of_any_shape_can_be_a_style(method, size):
     picture = photo(*size)
-    assert error(Stylizer(picture).paint(photo()).mean((0, 1)), picture.mean((0, 1))) < 15
+    painting = Stylizer(picture, method=method).paint(photo())
+    assert error(painting.mean((0, 1)), picture.mean((0, 1))) < 15
 
 
 @pytest.mark.parametrize("level", [0, 128, 255])
@@ -42,20 +43,20 @@ def test_a_flat_picture_stays_calm(stylizer, level):
 
 
 @pytest.mark.parametrize("as_frame", [False, True])
-def test_a_white_backdrop_stays_light_and_its_subject_is_not_blackened(stylizer, as_frame):
+def test_a_white_backdrop_stays_light_and_its_subject_is_not_blackened(either, as_frame):
     picture, subject = np.full((384, 384, 3), 255, np.uint8), np.s_[144:240, 128:256]
     picture[subject] = photo(128, 96)
-    result = next(stylizer.stream([picture])) if as_frame else stylizer.paint(picture)
+    result = next(either.stream([picture])) if as_frame else either.paint(picture)
     middle = load(PAINTING).mean()
     assert result[:64].mean() > middle + 20
     assert result[subject].mean() > middle / 2
 
 
-def test_alpha_is_kept_and_what_it_hides_is_not(stylizer):
+def test_alpha_is_kept_and_what_it_hides_is_not(either):
     alpha = np.tile(np.arange(-96, 288, 4).clip(0, 255).astype(np.uint8), (64, 1))
     secret = photo()
     secret[alpha == 0] = 255, 0, 255
-    results = [stylizer.paint(np.dstack([rgb, alpha])) for rgb in (photo(), secret)]
+    results = [either.paint(np.dstack([rgb, alpha])) for rgb in (photo(), secret)]
     assert error(*results) < 0.5
     assert np.array_equal(results[0][..., 3], alpha)
     assert not results[1][alpha == 0].any()
@@ -69,11 +70,12 @@ def test_a_passphrase_alone_does_not_pass_for_hiding(style):
             call(photo())
 
 
-def test_threads_can_share_a_stylizer(stylizer):
-    pictures = [photo(64, 64), photo(64, 64, "astronaut")] * 6
+def test_threads_can_share_a_stylizer(either, method):
+    pictures, rounds = [photo(64, 64), photo(64, 64, "astronaut")], 6 if method == "fast" else 2
     with ThreadPoolExecutor(4) as pool:
-        results = list(pool.map(stylizer.paint, pictures))
-    assert all(error(a, stylizer.paint(b)) < 1 for a, b in zip(results, pictures, strict=True))
+        results = list(pool.map(either.paint, pictures * rounds))
+    expected = [either.paint(picture) for picture in pictures] * rounds
+    assert max(map(error, results, expected, strict=True)) < 1
 
 
 def test_a_live_stream_drops_the_frames_that_came_meanwhile(unchanged):

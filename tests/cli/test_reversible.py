@@ -6,7 +6,7 @@ from underpaint import Stylizer
 
 
 def test_inspect_warns_of_format_1_alone(cli):
-    Stylizer("sea", reversible=True)(photo(256, 192)).save("new.png")
+    Stylizer("sea", method="fast", reversible=True)(photo(256, 192)).save("new.png")
     for path, is_old in (
         (Path(__file__).parents[1] / "data/carrier.v1.png", True),
         ("new.png", False),

@@ -13,7 +13,8 @@ from underpaint import Stylizer
 from underpaint.style.style import names
 
 COMMAND = [sys.executable, "-m", "underpaint", "stylize"]
-STYLE = ["--style", "starry-night"]
+FAST = ["--method", "fast"]
+STYLE = ["--style", "starry-night", *FAST]
 
 
 @pytest.fixture
@@ -33,7 +34,7 @@ def test_controls_have_the_names_of_the_api(cli, source):
     words = "--strength 0.7 --keep-colors --stroke 2 --size 48 --weights 1 3 -o out.png".split()
     assert cli("stylize", source, *STYLE, "--style", source, "--mask", mask, *words)[0] == 0
     options = {"strength": 0.7, "keep_colors": True, "stroke": 2, "size": 48, "weights": [1, 3]}
-    expected = Stylizer(["starry-night", source], mask=mask, **options).paint(source)
+    expected = Stylizer(["starry-night", source], mask=mask, method="fast", **options).paint(source)
     assert error(load("out.png"), expected) < 1
 
 
@@ -121,7 +122,7 @@ def test_a_flag_that_would_do_nothing_is_refused(cli, source, words, cause):
     Path("frames").mkdir()
     save(photo(), "frames/1.png")
     before = files_here()
-    status, (line,) = cli("stylize", *words.split(), *STYLE)
+    status, (line,) = cli("stylize", *STYLE, *words.split())
     assert (status, cause in line, files_here()) == (1, True, before)
 
 
@@ -136,15 +137,15 @@ def test_fps_sets_the_rate_of_a_folder_of_frames(cli):
 @pytest.mark.parametrize(
     "words",
     [
-        "stylize art.png -s sea -o out.png",
-        "restyle art.png -s sea -o out.png",
+        "stylize art.png -s sea --method fast -o out.png",
+        "restyle art.png -s sea --method fast -o out.png",
         "lut art.png -s sea -o out.cube",
         "save-style art.png -o out.style",
         "restore art.png -o out.png",
     ],
 )
 def test_an_output_that_appears_meanwhile_is_kept(cli, monkeypatch, words):
-    Stylizer("sea", reversible=True)(photo(256, 192)).save("art.png")
+    Stylizer("sea", method="fast", reversible=True)(photo(256, 192)).save("art.png")
     target, fsync = Path(words.split()[-1]), os.fsync
     monkeypatch.setattr(os, "fsync", lambda file: (target.write_text("theirs"), fsync(file)))
     status, (line,) = cli(*words.split())

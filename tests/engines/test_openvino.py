@@ -41,7 +41,7 @@ def test_painting_tries_no_connection_and_loads_no_torch(tmp_path):
     code = f"""
 from underpaint import Stylizer
 from underpaint.cli import main
-Stylizer("a.png")("a.png")
+Stylizer("a.png", method="fast")("a.png")
 assert main(["stylize", "a.png", "a.mp4", "--style", {str(PAINTING)!r}, "-o", "out/"]) == 0
 assert "openvino" in sys.modules and not {{"torch", "pydantic"}} & set(sys.modules)
 """
@@ -85,7 +85,7 @@ def test_other_processors_than_x86_paint_in_float32(style, monkeypatch):
             return core.compile_model(model, device, config)
 
     monkeypatch.setattr(openvino, "core", Watched)
-    other = Stylizer(style, model=Model.shipped())
+    other = Stylizer(style, model=Model.shipped(), method="fast")
     assert np.array_equal([other.paint(photo()), *other.stream([photo()])], expected)
     other.model.measure(photo(), full_weight(photo()))
     assert set(precisions) == {"f32"}
@@ -99,7 +99,7 @@ from underpaint.bench.timing import scene
 stylizer = Stylizer("sea", model=Model.shipped(any_size=True), method="fast")
 for i in range(80):
     picture = scene(48 + 8 * (i % 9), 48 + 8 * (i // 9))
-    stylizer.paint(picture), Style.of(picture)
+    stylizer.paint(picture), Style.of(picture, stylizer.model)
     if i in (4, 79):
         print(psutil.Process().memory_info().rss)
 """
@@ -108,8 +108,8 @@ for i in range(80):
 
 
 def test_a_graph_runs_by_itself_and_names_its_file_if_it_cannot(style):
-    graph = Graph(SHIPPED / "art" / "describe.onnx")
-    assert np.array_equal(graph(style.statistics[None])[0][0], style.code(Model.shipped()))
+    graph, model = Graph(SHIPPED / "art" / "describe.onnx"), Model.shipped()
+    assert np.array_equal(graph(style.statistics(model)[None])[0][0], style.code(model))
     with pytest.raises(UnderpaintError, match=r"^[^\n]*describe.onnx: cannot be run[^\n]*$"):
         graph(np.zeros((1, 5), np.float32))
     with pytest.raises(UnderpaintError, match="missing or damaged"):

@@ -177,14 +177,15 @@ def test_a_model_and_its_written_results_score_alike(cli):
     inputs = [save(photo(64, 48), "a.png"), video("b.mp4", pan(11), range(0, 440, 40))]
     given = ["--content", "a.png", "--clips", "b.mp4", "sintel/clean"]
     given += ["--style", save(photo(64, 64, "astronaut"), "s.png")]
-    assert cli("evaluate", *given, "--steady", "-o", "ours")[0] == 0
+    fast = "--method", "fast"
+    assert cli("evaluate", *given, "--steady", *fast, "-o", "ours")[0] == 0
     assert "| Mean |" in cli.out
 
     for source, result in zip(inputs, ["out/a-s.png", "out/b-s/"], strict=True):
-        cli("stylize", source, "--style", "s.png", "-o", result)
+        cli("stylize", source, "--style", "s.png", *fast, "-o", result)
     status, (line,) = cli("evaluate", *given, "--results", "out", "-o", "theirs")
     assert (status, "no result called alley-s" in line) == (1, True)
-    cli("stylize", "sintel/clean/alley", "--style", "s.png", "-o", "out/alley-s.apng")
+    cli("stylize", "sintel/clean/alley", "--style", "s.png", *fast, "-o", "out/alley-s.apng")
     assert cli("evaluate", *given, "--results", "out", "-o", "theirs")[0] == 0
 
     ours, theirs = (json.loads(Path(f"{x}/scores.json").read_text()) for x in ("ours", "theirs"))

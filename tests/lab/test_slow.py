@@ -2,7 +2,7 @@
 
 import pytest
 import torch
-from samples import MODELS, PAINTING, error, load, photo, save, video
+from samples import MODELS, PAINTING, VERSION_1, error, load, photo, save, video
 
 from underpaint import Stylizer, UnderpaintError, inspect
 from underpaint.lab.data import to_tensor
@@ -28,7 +28,7 @@ def test_optimising_comes_nearer_the_style_than_its_start(method, start):
 
 
 def test_gatys_passes_no_hidden_photo_on():
-    art = Stylizer(STYLE, reversible=True)(photo(128, 128))
+    art = Stylizer(STYLE, method="fast", reversible=True)(photo(128, 128))
     assert inspect(Stylizer(STYLE, method="gatys", steps=1)(art)) is None
 
 
@@ -54,7 +54,7 @@ def test_wct_from_the_command_line(cli):
 
 
 def test_what_slow_methods_refuse():
-    for style in ("starry-night", [STYLE, STYLE]):
+    for style in (VERSION_1, [STYLE, STYLE]):
         with pytest.raises(UnderpaintError, match="one whole picture"):
             Stylizer(style, method="best")
     for options in ({"method": "slow"}, {"steps": 0}, {"method": "best", "mode": "photo"}):

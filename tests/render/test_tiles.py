@@ -8,7 +8,7 @@ from underpaint.render import tiles
 
 @pytest.mark.parametrize("stroke", ["native", 2])
 def test_tiles_equal_the_whole(style, stroke, monkeypatch):
-    picture, stylizer = photo(701, 533), Stylizer(style, stroke=stroke)
+    picture, stylizer = photo(701, 533), Stylizer(style, method="fast", stroke=stroke)
     whole = stylizer.paint(picture)
     monkeypatch.setattr(tiles, "AREA", 320**2)
     assert len(list(tiles.tiles(picture.shape, 8, 64))) > 4

@@ -1,4 +1,5 @@
 import io
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -21,12 +22,12 @@ from underpaint.reversible.pictures import Reversible, hide, pack, reveal
 
 PHOTO = photo(256, 192)
 DATA = Path(__file__).parent.parent / "data"
-STYLE = ["--style", "starry-night"]
+STYLE = ["--style", "starry-night", "--method", "fast"]
 
 
 @pytest.fixture(scope="module")
 def hiding(style):
-    return Stylizer(style, reversible=True)
+    return Stylizer(style, method="fast", reversible=True)
 
 
 @pytest.fixture(scope="module")
@@ -50,8 +51,11 @@ def test_a_lossless_file_gives_the_fine_copy(art, suffix):
     assert psnr(restore(f"art{suffix}"), PHOTO) > 37
 
 
-def test_the_painting_hardly_changes(art, stylizer):
-    assert psnr(art, stylizer.paint(PHOTO)) > 35
+def test_the_painting_hardly_changes_and_gives_both_copies(either):
+    art = replace(either, reversible=True)(PHOTO)
+    assert psnr(art, either.paint(PHOTO)) > 35
+    assert psnr(restore(art), PHOTO) > 37
+    assert psnr(restore(as_jpeg(art)), PHOTO) > 24
 
 
 @pytest.mark.parametrize("quality", [75, 77, 80, 85, 92])
@@ -98,15 +102,17 @@ def test_any_size_and_any_noise_come_back(width, height, seed, contrast):
 
 
 def test_ten_restyles_lose_nothing(art, style, other_style):
-    stylizers, again = [Stylizer(style), Stylizer(other_style)], art
+    stylizers, again = [Stylizer(x, method="fast") for x in (style, other_style)], art
     for i in range(10):
         again = stylizers[i % 2].restyle(again)
     assert np.array_equal(restore(again), restore(art))
     assert psnr(again, stylizers[1].paint(PHOTO)) > 26
 
 
-def test_restyling_smaller_hides_the_photo_anew(art, style):
-    assert psnr(restore(Stylizer(style, size=192).restyle(art)), photo(192, 144)) > 33
+def test_restyling_smaller_hides_the_photo_anew(art, style, method):
+    assert (
+        psnr(restore(Stylizer(style, method=method, size=192).restyle(art)), photo(192, 144)) > 33
+    )
 
 
 def test_nothing_damaged_and_locked_are_told_apart(art, style):
@@ -117,7 +123,7 @@ def test_nothing_damaged_and_locked_are_told_apart(art, style):
     scribbled[:70] = 128
     with pytest.raises(DamagedError):
         restore(scribbled)
-    locked = Stylizer(style, reversible=True, passphrase="caf\u00e9")(PHOTO)
+    locked = Stylizer(style, method="fast", reversible=True, passphrase="caf\u00e9")(PHOTO)
     assert inspect(locked).locked
     for guess, message in ((None, "locked"), ("cafe", "wrong passphrase")):
         with pytest.raises(PassphraseError, match=message):
@@ -133,7 +139,7 @@ def test_a_small_mark_costs_only_the_fine_copy(art):
 
 
 def test_restyling_with_a_passphrase_locks(art, style):
-    assert inspect(Stylizer(style, passphrase="x").restyle(art)).locked
+    assert inspect(Stylizer(style, method="fast", passphrase="x").restyle(art)).locked
 
 
 def test_no_pixel_under_zero_alpha_is_hidden(hiding):
@@ -153,8 +159,8 @@ def test_no_pixel_under_zero_alpha_is_hidden(hiding):
     [{}, {"strength": 0}, {"strength": 0.02}, {"keep_colors": True}, {"mask": 0 * PHOTO[:1, :1]}],
 )
 @pytest.mark.parametrize("turns", [0, 1])
-def test_plain_stylizing_leaves_nothing_to_recover(art, style, options, turns):
-    result = Stylizer(style, **options).paint(np.rot90(art, turns))
+def test_plain_stylizing_leaves_nothing_to_recover(art, style, method, options, turns):
+    result = Stylizer(style, method=method, **options).paint(np.rot90(art, turns))
     result = np.rot90(result, -turns)
     assert inspect(result) is None
     assert np.mean((result ^ np.asarray(art)) & 1) == pytest.approx(0.5, abs=0.05)

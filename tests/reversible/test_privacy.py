@@ -150,7 +150,7 @@ def test_a_translucent_pixel_keeps_only_the_levels_that_show():
     [("carrier.v1.png", None), ("carrier.v1.jpg", None), ("locked.v1.png", "open")],
 )
 def test_restyling_version_1_writes_version_2_with_the_same_copies(style, name, passphrase):
-    again = Stylizer(style, passphrase=passphrase).restyle(DATA / name)
+    again = Stylizer(style, method="fast", passphrase=passphrase).restyle(DATA / name)
     assert (inspect(DATA / name).version, inspect(again).version) == (1, 2)
     old = reveal(DATA / name, passphrase)[1]
     assert reveal(again, passphrase)[1] == old
@@ -162,7 +162,7 @@ def test_restyling_version_1_drops_what_could_not_be_seen_and_keeps_the_lock(sty
     with Image.open(DATA / "locked.v1.png") as image:
         old = np.array(image.convert("RGBA"))
     old[:64, :, 3] = 1
-    again = np.array(Stylizer(style, passphrase="open").restyle(old))
+    again = np.array(Stylizer(style, method="fast", passphrase="open").restyle(old))
     assert inspect(again).locked
     back, original = np.array(restore(again[..., :3], "open")), photo(176, 128)
     assert psnr(back[:56], original[:56]) < 20 < 33 < psnr(back[64:], original[64:])

@@ -6,7 +6,7 @@ from underpaint.video.flow import FlowBlender, Motion
 
 def blended(frames, paintings):
     """The last painting, after blending."""
-    blender = FlowBlender(motion := Motion())
+    blender = FlowBlender(motion := Motion(careful=False))
     for frame, painting in zip(frames, paintings, strict=True):
         motion.follow(frame)
         result = blender.blend(painting)
@@ -14,7 +14,7 @@ def blended(frames, paintings):
 
 
 def test_the_flow_points_to_where_each_pixel_was():
-    motion, scene = Motion(), photo(200, 128)
+    motion, scene = Motion(careful=False), photo(200, 128)
     motion.follow(scene[:, :192])
     assert motion.flow is None
     motion.follow(scene[:, 3:195])

@@ -14,23 +14,23 @@ def alone(stylizer, frame):
     return next(stylizer.stream([frame]))
 
 
-def test_a_still_camera_gives_a_still_painting(stylizer):
-    first, *later = stylizer.stream([photo()] * 30)
+def test_a_still_camera_gives_a_still_painting(either):
+    first, *later = either.stream([photo()] * 30)
     assert max(error(first, frame) for frame in later) < 0.05
 
 
-def test_a_passer_by_does_not_change_the_rest_of_the_shot(stylizer):
+def test_a_passer_by_does_not_change_the_rest_of_the_shot(either):
     scene = photo(384, 128)
     later = scene.copy()
     later[40:100, 330:380] = 255
-    first, second = (x[:, :200] for x in stylizer.stream([scene, later]))
-    assert error(first, second) < error(first, alone(stylizer, later)[:, :200]) / 2
+    first, second = (x[:, :200] for x in either.stream([scene, later]))
+    assert error(first, second) < error(first, alone(either, later)[:, :200]) / 2
 
 
-def test_nothing_is_carried_across_a_cut(stylizer):
+def test_nothing_is_carried_across_a_cut(either):
     before, after = photo(), photo(name="astronaut")
-    *_, last = stylizer.stream([before] * 3 + [after])
-    assert error(last, alone(stylizer, after)) < 1
+    *_, last = either.stream([before] * 3 + [after])
+    assert error(last, alone(either, after)) < 1
 
 
 def test_a_fade_from_black_is_followed(stylizer):
@@ -48,18 +48,18 @@ def test_strokes_are_calmer_than_frame_by_frame_on_a_noisy_pan(stylizer):
     assert calm < 0.7 * restless
 
 
-def test_what_vanishes_leaves_no_ghost(stylizer):
+def test_what_vanishes_leaves_no_ghost(either):
     scene = photo(384, 256)
     visited = scene.copy()
     visited[100:130, 180:210] = 0, 0, 255
-    clean, before, after = (x[105:125, 185:205] for x in stylizer.stream([scene, visited, scene]))
+    clean, before, after = (x[105:125, 185:205] for x in either.stream([scene, visited, scene]))
     assert error(after, clean) < 0.15 * error(before, clean)
 
 
-@pytest.mark.parametrize("regions", [1, 2])
-def test_a_file_is_painted_as_its_frames_are_in_a_stream(style, other_style, regions):
+@pytest.mark.parametrize(("method", "regions"), [("fast", 1), ("fast", 2), ("brushwork", 1)])
+def test_a_file_is_painted_as_its_frames_are_in_a_stream(style, other_style, method, regions):
     left = np.indices((64, 96))[1] < 48
-    stylizer = Stylizer([style, other_style][:regions], mask=[left, ~left][:regions])
+    stylizer = Stylizer([style, other_style][:regions], mask=[left, ~left][:regions], method=method)
     frames = [photo(104, 64)[:, i : i + 96] for i in range(5)] + [photo(name="astronaut")] * 3
     Path("clip").mkdir()
     for i, frame in enumerate(frames):

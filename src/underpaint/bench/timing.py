@@ -11,8 +11,8 @@ from fractions import Fraction
 from pathlib import Path
 
 import numpy as np
+import psutil
 from PIL import Image
-lazy import psutil
 
 from underpaint.errors import UnderpaintError
 from underpaint.media.arrays import Pixels, to_array

@@ -200,7 +200,8 @@ def _or_full(weight: Pixels | None, rgb: Pixels) -> Pixels:
 
 def _is_plain(rgb: Pixels, weight: Pixels) -> bool:
     """Whether it has one colour, but for faint noise and a few stray pixels."""
-    colours = rgb[::2, ::2][weight[::2, ::2] >= weight[::2, ::2].max() / 2]
+    colours = rgb[weight >= weight.max() / 2]
+    colours = colours[:: len(colours) // 50_000 * 2 + 1]  # an odd step sees both of two stripes
     return bool(np.ptp(np.percentile(colours, (0.2, 99.8), axis=0), axis=0).max() < PLAIN)
 
 
