@@ -10,6 +10,7 @@ from typing import Any, Literal, get_args
 from underpaint.errors import UnderpaintError
 from underpaint.media.arrays import scaled
 from underpaint.media.clips import Span
+from underpaint.media.decoding import check_size
 
 Mode = Literal["art", "photo"]
 Method = Literal["brushwork", "fast", "best", "gatys", "wct"]
@@ -39,6 +40,10 @@ class Options:
     """from 0, loose, to 1, faithful to the photo (default: 0.5)"""
     size: int | None = None
     """reduce the result to this longer side, in pixels"""
+    enlarge: bool = False
+    """let size enlarge a smaller picture too, with brushwork at the new size"""
+    panorama: bool = False
+    """join the left and right ends without a seam; a picture tagged as 360 degrees always is"""
     method: Method | None = None
     """brushwork, the default, paints with the style's own strokes; fast is one pass of the network.
     best refines for minutes; gatys and wct are as in their papers. These need the train extra"""
@@ -59,9 +64,13 @@ class Options:
             "method": (self.method in (None, *get_args(Method)), " or ".join(get_args(Method))),
             "steps": (_is_count(self.steps), "at least 1 for a method that optimises"),
         }
+        switches = (x.name for x in fields(self) if x.type is bool)
+        rules |= {x: (getattr(self, x) in (True, False), "True or False") for x in switches}
         for name, (holds, wanted) in rules.items():
             if not holds:
                 raise UnderpaintError(f"{name} must be {wanted}, not {getattr(self, name)!r}")
+        if self.enlarge and self.size is None:
+            raise UnderpaintError("enlarge needs a size to enlarge to")
         if self.steps is not None and self.method not in ("best", "gatys"):
             raise UnderpaintError("steps are for the methods best and gatys; no other optimises")
 
@@ -77,7 +86,10 @@ class Options:
 
     def result_size(self, size: tuple[int, int]) -> tuple[int, int]:
         """The width and height of the result, for an input of this size."""
-        return scaled(size, min((self.size or math.inf) / max(size), 1))
+        if self.size is None or (self.size >= max(size) and not self.enlarge):
+            return size
+        check_size(result := scaled(size, self.size / max(size)), f"size {self.size}")
+        return result
 
     def magnification(self, size: tuple[int, int]) -> float:
         """How many times larger than the network's own a result's strokes are; at least 1."""

@@ -1,5 +1,6 @@
 """A small copy of any picture or clip, to choose a style on."""
 
+import os
 from dataclasses import dataclass
 from fractions import Fraction
 from pathlib import Path
@@ -8,8 +9,7 @@ from underpaint.errors import UnderpaintError
 from underpaint.media.arrays import Pixels, resize, size_of
 from underpaint.media.clips import Frame, Span
 from underpaint.media.files import is_clip, open_clip
-from underpaint.media.outputs import Location
-from underpaint.media.pictures import read_picture
+from underpaint.media.pictures import Source, name_of, read_picture
 from underpaint.options import DEFAULT_FPS, Time, seconds
 from underpaint.render.renderer import preview_size
 
@@ -25,28 +25,35 @@ class Preview:
     """The seconds that a clip lasts."""
 
 
-def preview(path: Location, at: Time = 0) -> Preview:
+def preview(path: Source, at: Time = 0) -> Preview:
     """Painting its pixels is quick, and gives the strokes that the whole picture gets.
 
     Of a clip it shows the frame at the time `at`, which may be up to its `duration`.
     """
-    time, path = seconds(at, "at"), Path(path)
-    if moves := is_clip(path):
-        pixels = frame_at(path, time)
-    elif time:
-        raise UnderpaintError(f"{path}: is a still picture, and at is for clips")
-    else:
-        pixels = read_picture(path)
-    size = size_of(pixels)
-    return Preview(
-        resize(pixels, preview_size(size)), size, moves, _length(path) if moves else None
-    )
+    size, clip = size_of(pixels := still_of(path, at)), _clip_path(path)
+    return Preview(resize(pixels, preview_size(size)), size, bool(clip), clip and _length(clip))
+
+
+def still_of(source: Source, at: Time = 0) -> Pixels:
+    """A picture, or the frame of a clip at that time."""
+    time = seconds(at, "at")
+    if clip := _clip_path(source):
+        return frame_at(clip, time)
+    if time:
+        raise UnderpaintError(f"{name_of(source)}: is a still picture, and at is for clips")
+    return read_picture(source)
 
 
 def frame_at(path: Path, time: Fraction) -> Pixels:
     """The frame that a clip shows at this second, at its whole size."""
     with open_clip(path, DEFAULT_FPS, square=True, span=Span(time, time)) as clip:
         return next(item.pixels for item in clip.items if isinstance(item, Frame))
+
+
+def _clip_path(source: Source) -> Path | None:
+    if isinstance(source, str | os.PathLike) and is_clip(path := Path(source)):
+        return path
+    return None
 
 
 def _length(path: Path) -> float:

@@ -1,29 +1,31 @@
 """Stylizer: what users call. It reads, hands over to a painter, pipeline or hider, and writes."""
 
 import os
+import pickle
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import KW_ONLY, dataclass, field
+from dataclasses import KW_ONLY, dataclass, field, fields
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
-from typing import Any
-
-import numpy as np
+from typing import Any, Self
 
 from underpaint import reversible as hiding
 from underpaint.errors import UnderpaintError
-from underpaint.media.arrays import Pixels, to_array, to_eight_bits
+from underpaint.media import outputs
+from underpaint.media.arrays import Pixels, like, to_array, to_eight_bits
 from underpaint.media.clips import Progress, spread
-from underpaint.media.files import is_clip, open_clip
+from underpaint.media.files import check_frames, check_still, is_clip, open_clip
 from underpaint.media.masks import Mask
+from underpaint.media.memory import buffered
+from underpaint.media.metadata import Metadata, read_metadata
 from underpaint.media.outputs import Inputs, Job, Location, label_for, plan_one
 from underpaint.media.pictures import Source, name_of, read_picture
 from underpaint.media.saving import Picture, write_picture
-from underpaint.media.sixteen_bit import is_deep_array, read_deep
+from underpaint.media.sixteen_bit import deep_pixels, read_deep
 from underpaint.models.model import Model, load_model
 from underpaint.options import DEFAULT_FPS, ClipOptions, Options, Time, options_in
 from underpaint.render.painter import Painter
-from underpaint.style.mixing import mixes
+from underpaint.style.mixing import mixes, read_styles
 from underpaint.style.style import Style
 from underpaint.video.jobs import check_options, paint_file
 lazy from underpaint.media.latest import latest
@@ -31,13 +33,21 @@ lazy from underpaint.render.lut import Lut, sample
 lazy from underpaint.video.pipeline import Pipeline
 
 LUT_FRAMES = 24
+# What a Stylizer reads from files, and the keywords that each part comes from.
+PARTS = {
+    "_styles": {"style", "style_mask"},
+    "_masks": {"mask"},
+    "_model": {"model", "mode", "device"},
+}
 
 
 @dataclass(frozen=True, eq=False)
 class Stylizer(Options):
-    """Paints pictures and videos in a style that is analysed once. Threads may share it.
+    """Paints pictures and videos in a style that is analysed once.
 
-    Pictures are paths, PIL images or uint8 arrays. Bad input raises `UnderpaintError`.
+    It never changes, so threads may share it, and it pickles with its styles and masks.
+    Pictures are paths, bytes, open files, PIL images, or arrays of uint8 or of floats from 0 to 1.
+    Bad input raises `UnderpaintError`.
     Besides the keywords below it takes those of `Options`: `mode`, `strength` and so on.
     """
 
@@ -55,6 +65,8 @@ class Stylizer(Options):
     """A folder from `underpaint export`, in place of the shipped model."""
     device: str | None = None
     """Runs the network on "cuda", "cuda:1" or "mps". That needs the train extra."""
+    keep_metadata: bool = False
+    """Give a picture's result its date, author, copyright and camera. Never its position."""
     reversible: bool = False
     """Hide each photo in its painting. Anyone who gets that can restore it, unless it is locked."""
     passphrase: str | None = field(default=None, repr=False)
@@ -65,44 +77,59 @@ class Stylizer(Options):
 
     def __post_init__(self) -> None:
         super().__post_init__()
+        for name in ("style", "mask", "style_mask"):  # an open file can be read only once
+            given = getattr(self, name)
+            is_list = isinstance(given, list | tuple)
+            vars(self)[name] = tuple(map(buffered, given)) if is_list else buffered(given)
         painter = self._painter  # the styles are analysed now
         if self.reversible or self.passphrase is not None or self.hider is not None:
             self._hider.check(painter)
 
+    def replace(self, **changes: Any) -> Self:
+        """A copy with other keywords. It reads and analyses again only what they change."""
+        return _made(type(self), *self._state(changes))
+
+    __replace__ = replace
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _unpickled, (pickle.dumps((type(self), *self._state({}))),)
+
     def __call__(self, picture: Source) -> Picture:
         """The painting, as a PIL image."""
+        metadata, painter = self._examined(picture := buffered(picture))
         if self.reversible:
-            return self._hider.hide(picture, self._painter)
-        return Picture(to_eight_bits(self.paint(picture)))
+            return self._hider.hide(picture, painter).tagged(metadata)
+        return Picture(to_eight_bits(self._paint(picture, painter))).tagged(metadata)
 
-    def paint(self, picture: Source) -> Pixels:
+    def paint(self, picture: Source) -> Any:
         """The painting, as a uint8 array: (H, W, 3), or (H, W, 4) if some of it is transparent.
 
-        In photo mode, a uint16 array of one of those shapes gives a uint16 array.
+        Floats give floats. In photo mode, a uint16 array of one of those shapes gives uint16.
         """
         if self.reversible:
-            return to_array(self(picture))
-        self._refuse_hiding(name_of(picture))
-        is_deep = self._painter.renderer.keeps_depth and is_deep_array(picture)
-        pixels = np.asarray(picture) if is_deep else read_picture(picture)
-        return self._painter.paint(self._wiped(pixels))
+            return like(to_array(self(picture)), picture)
+        _, painter = self._examined(picture := buffered(picture))
+        return like(self._paint(picture, painter), picture)
 
     def restyle(self, picture: Source, *, via_photo: bool = False) -> Picture:
         """Paint the photo that a reversible picture holds. The result is reversible again.
 
         A trained model paints from the feature it hid or, `via_photo`, from the restored photo.
         """
-        self._hider.check(self._painter)
-        return self._hider.restyle(picture, self._painter, via_photo)
+        metadata, painter = self._examined(picture := buffered(picture))
+        self._hider.check(painter)
+        return self._hider.restyle(picture, painter, via_photo).tagged(metadata)
 
-    def stream(self, frames: Iterable[Source]) -> Iterator[Pixels]:
-        """Paint the frames of one clip as they come, steadily."""
+    def stream(self, frames: Iterable[Source]) -> Iterator[Any]:
+        """Paint the frames of one clip as they come, steadily. Each gives an array."""
         self._refuse_hiding("a stream")
+        check_frames(frames)
         pipeline = Pipeline(self._painter, self._wiped)
-        return (pipeline.paint(read_picture(frame)) for frame in frames)
+        return (like(pipeline.paint(read_picture(frame)), frame) for frame in frames)
 
-    def live(self, frames: Iterable[Source]) -> Iterator[Pixels]:
+    def live(self, frames: Iterable[Source]) -> Iterator[Any]:
         """As `stream`, for a source that does not wait: frames that come meanwhile are dropped."""
+        check_frames(frames)
         return self.stream(latest(frames))
 
     def lut(self, source: Source, progress: Progress | None = None) -> Lut:
@@ -129,6 +156,7 @@ class Stylizer(Options):
         output: Location | None = None,
         *,
         overwrite: bool = False,
+        skip_existing: bool = False,
         start: Time | None = None,
         end: Time | None = None,
         fps: float | Fraction | None = None,
@@ -138,13 +166,16 @@ class Stylizer(Options):
 
         A clip becomes numbered PNG frames if `output` is a folder or ends in a slash. `progress`
         hears the frames done, and about how many there are. `ClipOptions` explains the rest.
+        With `skip_existing`, an output that exists is left as it is.
         """
         clip = ClipOptions(start=start, end=end, fps=fps)
+        outputs.check_writing(source, output, overwrite, skip_existing)
         styles = _as_list(self.style)
         job = plan_one(Path(source), output, label_for(styles), ".png" if self.reversible else None)
         masks = *_as_list(self.mask), *_as_list(self.style_mask)
         models = (x.folder if isinstance(x, Model) else x for x in (self.model, self.hider))
-        with job.guard(Inputs([source, *styles, *masks, *models]), overwrite):
+        inputs = Inputs([source, *styles, *masks, *models])
+        with outputs.skipping(skip_existing), job.guard(inputs, overwrite):
             self.run(job, clip, progress)
         return job.target
 
@@ -153,22 +184,53 @@ class Stylizer(Options):
         check_options(job, clip)
         if is_clip(job.source):
             self._refuse_hiding(job.source)
+            if self.keep_metadata:
+                raise UnderpaintError(f"{job.source}: metadata is kept only for still pictures")
             paint_file(job, clip, self._painter, self._wiped, progress)
         elif self.reversible:
             hiding.check_format(job.target)
             self(job.source).save(job.target)
         else:
-            deep = read_deep(job.source) if self._painter.renderer.keeps_depth else None
-            write_picture(self.paint(job.source if deep is None else deep), job.target)
+            metadata, painter = self._examined(job.source)
+            deep = read_deep(job.source) if painter.renderer.keeps_depth else None
+            pixels = self._paint(job.source if deep is None else deep, painter)
+            write_picture(pixels, job.target, metadata)
+
+    def _examined(self, picture: Source) -> tuple[Metadata, Painter]:
+        """What passes to a picture's result, and the painter that suits it."""
+        check_still(picture)
+        metadata = read_metadata(picture, self.keep_metadata)
+        # A model that hides in its own painting cannot have that painting changed.
+        is_round = metadata.panorama_top is not None and not (self.reversible and self.model)
+        return metadata, (self.replace(panorama=True) if is_round else self)._painter
+
+    def _paint(self, picture: Source, painter: Painter) -> Pixels:
+        self._refuse_hiding(name_of(picture))
+        deep = deep_pixels(picture) if painter.renderer.keeps_depth else None
+        return painter.paint(self._wiped(read_picture(picture) if deep is None else deep))
+
+    def _state(self, changes: dict[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
+        """Its keywords with those changes, and the parts that still hold."""
+        keywords = {x.name: getattr(self, x.name) for x in fields(self)} | changes
+        return keywords, {x: getattr(self, x) for x in PARTS if PARTS[x].isdisjoint(changes)}
+
+    @cached_property
+    def _styles(self) -> tuple[Style, ...]:
+        return read_styles(_as_list(self.style), _as_list(self.style_mask))
+
+    @cached_property
+    def _masks(self) -> list[Mask]:
+        return [Mask(mask) for mask in _as_list(self.mask)]
+
+    @cached_property
+    def _model(self) -> Model:
+        model = load_model(self.model, self.mode)
+        return model if self.device is None else model.on(self.device)
 
     @cached_property
     def _painter(self) -> Painter:
-        options, model = Options(**options_in(self)), load_model(self.model, self.mode)
-        if self.device is not None:
-            model = model.on(self.device)
-        styles, masks, style_masks = map(_as_list, (self.style, self.mask, self.style_mask))
-        found = mixes(model, styles, style_masks, self.weights, len(masks))
-        return Painter(model, options, found, [Mask(mask) for mask in masks])
+        found = mixes(self._model, self._styles, self.weights, len(_as_list(self.mask)))
+        return Painter(self._model, Options(**options_in(self)), found, self._masks)
 
     @cached_property
     def _hider(self) -> hiding.Hider:
@@ -185,6 +247,19 @@ class Stylizer(Options):
             raise UnderpaintError(f"{name}: only a still picture can be made reversible")
         if self.passphrase or self.hider is not None:
             raise UnderpaintError("passphrase and hider need reversible, which hides the photo")
+
+
+def _made[T: Stylizer](kind: type[T], keywords: dict[str, Any], parts: dict[str, Any]) -> T:
+    """A stylizer that starts with these `PARTS` ready."""
+    vars(stylizer := object.__new__(kind)).update(parts)
+    kind.__init__(stylizer, **keywords)
+    return stylizer
+
+
+@lru_cache(maxsize=4)
+def _unpickled(state: bytes) -> Stylizer:
+    """Pools send the stylizer with every task; a worker prepares each one only once."""
+    return _made(*pickle.loads(state))
 
 
 def _as_list(value: Any) -> list[Any]:

@@ -12,7 +12,8 @@ from underpaint.render.lut import SUFFIX, check_name
 def register(commands: Commands) -> None:
     parser = commands.add_parser("lut", help="save a photographic look as a LUT for editors")
     parser.add_argument("input", type=Path, help="the picture or clip that it is fitted to")
-    add_painting(parser, leave_out=("mode", "size", "stroke", "method", "steps"))
+    geometry = "size", "enlarge", "panorama"
+    add_painting(parser, leave_out=("mode", "stroke", "method", "steps", *geometry))
     add_output(parser, f"a name that ends in {SUFFIX}, or a folder/ (default: INPUT-STYLE{SUFFIX})")
     parser.set_defaults(run=run, mode="photo")
 

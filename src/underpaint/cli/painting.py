@@ -26,7 +26,10 @@ LOOK_AHEAD = 16  # inputs whose sizes tell whether compiling for each would pay
 
 
 def add_painting(
-    parser: argparse.ArgumentParser, leave_out: Sequence[str] = (), style_required: bool = True
+    parser: argparse.ArgumentParser,
+    leave_out: Sequence[str] = (),
+    style_required: bool = True,
+    takes_folder: bool = False,
 ) -> None:
     parser.add_argument(
         "-s",
@@ -34,7 +37,8 @@ def add_painting(
         action="append",
         default=[],
         required=style_required,
-        help="a picture, a saved style or a name from `underpaint styles`; repeat it to mix styles",
+        help="a picture, a saved style or a name from `underpaint styles`; repeat it to mix styles"
+        + "; a folder paints in each of its styles" * takes_folder,
     )
     parser.add_argument("--weights", type=float, nargs="+", metavar="W", help="each style's share")
     parser.add_argument(
@@ -51,6 +55,11 @@ def add_painting(
     )
     parser.add_argument("--model", metavar="DIR", help="a model folder from `underpaint export`")
     add_flags(parser, Options(), leave_out)
+
+
+def add_metadata(parser: argparse.ArgumentParser) -> None:
+    help = "keep a picture's date, author, copyright and camera, but never its position"
+    parser.add_argument("--keep-metadata", action="store_true", help=help)
 
 
 def add_hider(parser: argparse.ArgumentParser) -> None:
@@ -76,10 +85,11 @@ def stylizer_from(arguments: argparse.Namespace, inputs: Sequence[Path], **other
     model = load_model(arguments.model, options.mode)
     if len(set(_sizes(inputs[:LOOK_AHEAD]))) > KEPT_SIZES:
         model = model.for_any_size()
-    given = chosen(arguments, "weights", "mask", "style_mask", "hider", "device")
+    given = chosen(arguments, "weights", "mask", "style_mask", "hider", "device", "keep_metadata")
     if inputs and given.get("device", "cpu") == "cpu":
         Thread(target=_prepare, args=(model, options, inputs[0])).start()
-    return Stylizer(arguments.style, model=model, **given, **options_in(options), **others)
+    given |= {"style": arguments.style, **options_in(options), **others}
+    return Stylizer(model=model, **given)
 
 
 def _sizes(paths: Sequence[Path]) -> Iterator[tuple[int, int]]:

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from underpaint.cli.painting import (
     add_hider,
+    add_metadata,
     add_painting,
     disclose,
     files_of,
@@ -23,6 +24,7 @@ def register(commands: Commands) -> None:
     back.add_argument("--model", metavar="DIR", help="the trained model that hid it, if one did")
     add_painting(again, style_required=False)
     add_hider(again)
+    add_metadata(again)
     again.add_argument(
         "--via-photo",
         action="store_true",

@@ -1,36 +1,25 @@
 """underpaint stylize, underpaint translate"""
 
 import argparse
+from contextlib import suppress
 from fractions import Fraction
+from functools import partial
 from pathlib import Path
 
+from underpaint.cli.batches import Batch
 from underpaint.cli.flags import add_flags, from_flags
-from underpaint.cli.painting import (
-    add_hider,
-    add_painting,
-    disclose,
-    files_of,
-    stylizer_from,
-)
-from underpaint.cli.terminal import (
-    Commands,
-    add_output,
-    add_passphrase,
-    passphrase,
-    printable,
-    progress_bar,
-    say,
-)
+from underpaint.cli.painting import add_hider, add_metadata, add_painting, disclose, stylizer_from
+from underpaint.cli.terminal import Commands, add_output, add_passphrase, passphrase, say
 from underpaint.errors import UnderpaintError
-from underpaint.media.outputs import Inputs, Job, label_for, plan
+from underpaint.media.outputs import Job
+from underpaint.media.pictures import upright_size
 from underpaint.options import ClipOptions, Options
-from underpaint.stylizer import Stylizer
 from underpaint.video.jobs import check_options
 
 
 def register(commands: Commands) -> None:
     stylize = commands.add_parser("stylize", help="paint pictures, animations and videos")
-    add_painting(stylize)
+    add_painting(stylize, takes_folder=True)
 
     translate = commands.add_parser("translate", help="run a model that has one look, such as CUT")
     translate.add_argument("--model", metavar="DIR", required=True, help="its model folder")
@@ -43,6 +32,12 @@ def register(commands: Commands) -> None:
         )
         add_output(parser, "a file, or a folder/ (default: INPUT-STYLE in the current folder)")
         add_flags(parser, ClipOptions(), leave_out=["fps"])
+        parser.add_argument(
+            "--skip-existing",
+            action="store_true",
+            help="leave outputs that exist, to resume a batch",
+        )
+        add_metadata(parser)
         parser.add_argument("--fps", type=rate, help="rate of a folder of frames (default: 25)")
         parser.add_argument(
             "--reversible",
@@ -65,38 +60,26 @@ def rate(text: str) -> Fraction:
 def run(arguments: argparse.Namespace) -> int:
     if (arguments.passphrase or arguments.hider) and not arguments.reversible:
         raise UnderpaintError("--passphrase or --hider needs --reversible, which hides the photo")
-    suffix = ".png" if arguments.reversible else None
-    jobs, strays = plan(arguments.inputs, arguments.output, label_for(arguments.style), suffix)
-    inputs = Inputs([*arguments.inputs, *files_of(arguments)])
-    for job in jobs:
-        check_options(job, from_flags(arguments, ClipOptions()))
-    is_single = [job.source for job in jobs] == arguments.inputs[:1]
-    if is_single:
-        jobs[0].check(inputs, arguments.overwrite)  # before the time that a style takes
+    batch, clip = Batch(arguments), from_flags(arguments, ClipOptions())
+    for job in batch.jobs:
+        check_options(job, clip)
     secret = passphrase(arguments, twice=True) if arguments.reversible else None
-    sources = [job.source for job in jobs]
-    stylizer = stylizer_from(arguments, sources, reversible=arguments.reversible, passphrase=secret)
-    for stray in strays:
-        say(f"note: {stray}: skipped, as it is not a picture or video")
-    failed = 0
-    with progress_bar("file") as progress:
-        for done, job in enumerate(jobs):
-            if not is_single:
-                progress(done, len(jobs))
-            failed += not _paint(stylizer, job, inputs, arguments)
-    if arguments.reversible and failed < len(jobs):
+    hiding = {"reversible": arguments.reversible, "passphrase": secret}
+    batch.paint(
+        partial(stylizer_from, arguments, [job.source for job in batch.jobs], **hiding),
+        lambda stylizer, job, progress: stylizer.run(job, clip, progress),
+    )
+    if arguments.reversible and batch.painted:
         disclose(locked=bool(secret))
-    if not is_single:
-        say(f"{len(jobs) - failed} painted, {failed} failed, {len(strays)} skipped")
-    return int(failed > 0)
+    if not batch.is_single:
+        say(batch.summary())
+    elif batch.painted:
+        _note_if_small(batch.jobs[0], arguments)
+    return int(batch.failed > 0)
 
 
-def _paint(stylizer: Stylizer, job: Job, inputs: Inputs, arguments: argparse.Namespace) -> bool:
-    try:
-        with job.guard(inputs, arguments.overwrite), progress_bar("frame") as progress:
-            stylizer.run(job, from_flags(arguments, ClipOptions()), progress)
-    except UnderpaintError as error:
-        say(f"underpaint: {error}")
-        return False
-    print(printable(job.target))
-    return True
+def _note_if_small(job: Job, arguments: argparse.Namespace) -> None:
+    if arguments.size and not arguments.enlarge and getattr(arguments, "mode", None) != "photo":
+        with suppress(UnderpaintError):  # a video
+            if max(upright_size(job.source)) < arguments.size:
+                say(f"note: {job.source}: kept its size; to make it larger, add --enlarge")

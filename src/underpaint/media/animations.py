@@ -14,6 +14,7 @@ from underpaint.media.atomic import atomic
 from underpaint.media.clips import Clip, Frame, Items
 from underpaint.media.decoding import MAX_PIXELS, decoding
 from underpaint.media.pictures import to_pixels
+from underpaint.media.profiles import srgb_profile
 from underpaint.media.saving import format_for
 
 SUFFIXES = (".gif", ".webp", ".png", ".apng", ".avif")
@@ -139,6 +140,7 @@ def _write_whole(frames: Iterable[tuple[Pixels, int]], plays: int, path: Path) -
     options: dict[str, Any] = format_for(path) | {
         "duration": delays,
         "loop": plays,
+        "icc_profile": srgb_profile(),
         "background": (0, 0, 0, 0),
     }
     with atomic(path) as draft, blame(path, "cannot be written", ValueError, RuntimeError):

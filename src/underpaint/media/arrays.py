@@ -11,9 +11,13 @@ from numpy.typing import NDArray
 from PIL import Image
 lazy import cv2
 
+from underpaint.errors import UnderpaintError
+
 Pixels = NDArray[np.unsignedinteger[Any]]
+Floats = NDArray[np.floating[Any]]
 
 STRIP = 4_000_000  # pixels
+OVERSHOOT = 0.25  # how far resampling may leave a float beyond 0 and 1
 
 
 def to_array(image: Image.Image) -> Pixels:
@@ -68,6 +72,25 @@ def to_eight_bits(pixels: Pixels) -> Pixels:
     if pixels.dtype == np.uint8:
         return pixels
     return np.asarray(cv2.convertScaleAbs(pixels, alpha=1 / 257))
+
+
+def is_float_array(picture: object) -> bool:
+    return isinstance(picture, np.ndarray) and picture.dtype.kind == "f"
+
+
+def from_floats(values: Floats) -> Pixels:
+    """Values from 0 to 1 as uint16. Raises `UnderpaintError` if they are on another scale."""
+    least, most = float(values.min(initial=np.inf)), float(values.max(initial=-np.inf))
+    if not (least >= -OVERSHOOT and most <= 1 + OVERSHOOT):
+        raise UnderpaintError(f"an array of floats goes from 0 to 1, not {least:g} to {most:g}")
+    return (values.astype(np.float32).clip(0, 1) * 65535 + 0.5).astype(np.uint16)
+
+
+def like(pixels: Pixels, picture: Any) -> NDArray[Any]:
+    """The pixels as floats from 0 to 1 if `picture` is an array of floats, else as they are."""
+    if not is_float_array(picture):
+        return pixels
+    return (pixels / np.float32(np.iinfo(pixels.dtype).max)).astype(picture.dtype, copy=False)
 
 
 def flatten(pixels: Pixels, shade: int = 255) -> Pixels:

@@ -1,10 +1,13 @@
 """Opening and writing clips of any kind: videos, animations and folders of frames."""
 
-from collections.abc import Iterator
+import os
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from fractions import Fraction
 from pathlib import Path
 from typing import Literal
+
+import numpy as np
 
 from underpaint.errors import UnderpaintError
 from underpaint.media import animations, folders, pictures, saving
@@ -48,6 +51,23 @@ def is_one_frame(source: Path, target: Path, has_start: bool) -> bool:
     if (suffix := target.suffix.lower()) == ".png":
         return has_start or kind_of(source) != "animation"
     return suffix in saving.FORMATS and suffix not in animations.SUFFIXES
+
+
+def check_still(picture: object) -> None:
+    """Raise `UnderpaintError`, with what to call instead, for the path of a video or a folder."""
+    if isinstance(picture, str | os.PathLike):
+        path = Path(picture)
+        if (path.suffix.lower() in VIDEO_SUFFIXES or os.path.isdir(path)) and is_clip(path):
+            raise UnderpaintError(f"{path}: not a picture; for a clip, call write(source, output)")
+
+
+def check_frames(frames: object) -> None:
+    """Raise `UnderpaintError`, with what to call instead, unless this is a series of pictures."""
+    if isinstance(frames, str | os.PathLike | bytes | bytearray) or hasattr(frames, "readinto"):
+        raise UnderpaintError("a stream takes frames; for a file, call write(source, output)")
+    shape = frames.shape if isinstance(frames, np.ndarray) else (0,) * 4
+    if not isinstance(frames, Iterable) or len(shape) < 3 or shape[2:] in ((1,), (3,), (4,)):
+        raise UnderpaintError("a stream takes a series of frames; for one picture, call paint")
 
 
 @contextmanager

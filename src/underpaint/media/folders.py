@@ -111,5 +111,7 @@ def _is_marked(path: Path) -> bool:
     with suppress(OSError):
         if path.is_file() and not path.is_symlink():
             with path.open("rb") as file:
-                return FRAME_CHUNK + path.name.encode() in file.read(128)
+                return FRAME_CHUNK + path.name.encode() in file.read(
+                    1024
+                )  # the colour profile comes first
     return False

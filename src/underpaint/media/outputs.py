@@ -3,9 +3,10 @@
 import os
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from dataclasses import dataclass
 from functools import partial
+from itertools import product
 from pathlib import Path
 
 from underpaint.errors import UnderpaintError, blame
@@ -98,6 +99,24 @@ def _identity(path: Path) -> tuple[int, int] | None:
     return status.st_dev, status.st_ino
 
 
+def check_writing(source: object, output: object, overwrite: bool, skip_existing: bool) -> None:
+    """Raise `UnderpaintError` for arguments that cannot make a job."""
+    if not all(
+        isinstance(x, str | os.PathLike) for x in (source, "" if output is None else output)
+    ):
+        raise UnderpaintError(
+            "write takes paths; for a picture in memory or an open file, "
+            "call stylizer(picture).save(file, format)"
+        )
+    if overwrite and skip_existing:
+        raise UnderpaintError("an output that exists is either overwritten or skipped, not both")
+
+
+def skipping(existing: bool) -> AbstractContextManager[None]:
+    """If `existing` outputs are to be skipped, the block ends quietly when it meets one."""
+    return suppress(OutputExistsError) if existing else nullcontext()
+
+
 def is_folder(output: Location) -> bool:
     """Whether an output names a folder: one that exists, or any name that ends in a slash."""
     return os.fspath(output).endswith(("/", os.sep)) or os.path.isdir(_resolved(Path(output)))
@@ -125,18 +144,23 @@ def plan_one(source: Path, output: Location | None, label: str, suffix: str | No
 
 
 def plan(
-    sources: Sequence[Path], output: Location | None, label: str, suffix: str | None = None
+    sources: Sequence[Path],
+    output: Location | None,
+    labels: str | Sequence[str],
+    suffix: str | None = None,
 ) -> tuple[list[Job], list[Path]]:
     """The jobs for a command's inputs, and the entries of input folders that are not media.
 
     A folder is one clip of frames if `output` names a file; else each file in it is a job.
-    Arguments are as for `plan_one`. No two jobs get the same target.
+    With a list of `labels`, all inputs get a job for the first, then for the second, and so on.
+    Other arguments are as for `plan_one`. No two jobs get the same target.
     """
     names_file = output is not None and not is_folder(output) and bool(Path(output).suffix)
-    if len(sources) == 1 and (names_file or not sources[0].is_dir()):
-        return [plan_one(sources[0], output, label, suffix)], []
+    if isinstance(labels, str) and len(sources) == 1 and (names_file or not sources[0].is_dir()):
+        return [plan_one(sources[0], output, labels, suffix)], []
     if names_file:
-        raise UnderpaintError(f"{output}: several inputs need a folder/ as their output")
+        several = "inputs" if isinstance(labels, str) else "styles"
+        raise UnderpaintError(f"{output}: several {several} need a folder/ as their output")
     media: list[Path] = []
     strays: list[Path] = []
     for source in sources:
@@ -146,7 +170,7 @@ def plan(
     if not media:
         raise UnderpaintError(f"{sources[0]}: no pictures or videos here")
     jobs, taken = [], set()
-    for path in media:
+    for label, path in product([labels] if isinstance(labels, str) else labels, media):
         ending = suffix or _suffix_for(path)
         name, number = _name(path, label, ending), 1
         while name.casefold() in taken:  # many disks ignore case

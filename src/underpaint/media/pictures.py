@@ -3,8 +3,10 @@
 import logging
 import os
 import struct
+from collections.abc import Iterator
 from contextlib import ExitStack, suppress
 from pathlib import Path
+from typing import Any, BinaryIO
 
 import numpy as np
 from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
@@ -12,12 +14,13 @@ lazy from pillow_heif import HeifImageFile
 
 from underpaint.errors import UnderpaintError
 from underpaint.media import jpeg, raw
-from underpaint.media.arrays import Pixels, to_array
+from underpaint.media.arrays import Floats, Pixels, from_floats, to_array, to_eight_bits
 from underpaint.media.decoding import TOO_LARGE, check_size, load, pillow_limit_lifted
 from underpaint.media.decoding import decoding as decoding
+from underpaint.media.memory import Encoded, MemoryFile, buffered
 from underpaint.media.profiles import profile_of, to_srgb
 
-Source = str | os.PathLike[str] | Image.Image | Pixels
+Source = str | os.PathLike[str] | Encoded | Image.Image | Pixels | Floats
 
 # Pillow opens more, but some of those run other programs (EPS) or are videos (MPEG).
 FORMATS = ("JPEG", "PNG", "GIF", "BMP", "WEBP", "TIFF", "AVIF", "PPM", "JPEG2000")
@@ -26,6 +29,7 @@ SUFFIXES = frozenset(
     ".ppm .pgm .jp2".split()
 )
 HEIF_BRANDS = (b"heic", b"heix", b"heim", b"heis", b"hevc", b"hevx", b"mif1", b"msf1")
+AVIF_HEAD = 65536  # bytes that hold its description
 
 log = logging.getLogger(__name__)
 
@@ -35,7 +39,7 @@ class NotAPictureError(UnderpaintError):
 
 
 def read_picture(source: Source) -> Pixels:
-    """Read a file, PIL image or uint8 array as upright sRGB. Of an animation, the first frame.
+    """Read any `Source` as upright sRGB. Of an animation, the first frame.
 
     Returns uint8 (H, W, 3), or (H, W, 4) if some of it is transparent. Raises `UnderpaintError`
     for anything unreadable or too large, and logs a warning for a JPEG that is partly damaged.
@@ -46,19 +50,29 @@ def read_picture(source: Source) -> Pixels:
         name = name_of(source)
         with decoding(name):
             return to_pixels(source, name)
-    if not isinstance(source, str | os.PathLike):
-        raise UnderpaintError(
-            f"a picture is a path, PIL image or array, not {type(source).__name__}"
-        )
-    with open_picture(Path(source)) as image, decoding(source):
+    source = file_of(source)
+    with open_picture(source) as image, decoding(source):
         if image.format == "TIFF" and _is_preview(image):
             log.warning("%s: this is marked as a reduced copy of a larger picture", source)
         if image.format == "TIFF" and getattr(image, "n_frames", 1) > image.tell() + 1:
             log.warning("%s: only its first page is read", source)
         load(image, source)
-        if image.format in ("JPEG", "MPO") and jpeg.is_damaged(Path(source).read_bytes(), image):
+        if image.format in ("JPEG", "MPO") and jpeg.is_damaged(source.read_bytes(), image):
             log.warning("%s: its data is damaged, so parts of the picture may be wrong", source)
         return to_pixels(image, source)
+
+
+def file_of(source: object) -> Path | MemoryFile:
+    """The file that a path, bytes or an open file stands for. Raises for any other type."""
+    if isinstance(source, str | os.PathLike):
+        return Path(source)
+    if isinstance(found := buffered(source), MemoryFile):
+        return found
+    advice = "; give one at a time, or call stream for a clip's frames"
+    raise UnderpaintError(
+        f"a picture is a path, bytes, open file, PIL image or array, not {type(source).__name__}"
+        + advice * isinstance(source, list | tuple | Iterator)
+    )
 
 
 def name_of(source: Source, otherwise: str = "the picture") -> str:
@@ -68,7 +82,7 @@ def name_of(source: Source, otherwise: str = "the picture") -> str:
     return str(getattr(source, "filename", "") or otherwise)
 
 
-def open_picture(path: Path) -> Image.Image:
+def open_picture(path: Path | MemoryFile) -> Image.Image:
     """Open a picture by its contents, and read only its header. The caller closes it.
 
     Raises `NotAPictureError` for an unknown format, and `UnderpaintError` for a camera's raw file
@@ -82,7 +96,9 @@ def open_picture(path: Path) -> Image.Image:
                     f"{path}: a camera's raw file; develop it first, to JPEG or TIFF for example"
                 )
         is_heif = head[4:8] == b"ftyp" and head[8:12] in HEIF_BRANDS and b"avif" not in head
-        image: Image.Image = HeifImageFile(path) if is_heif else _open_with_pillow(path)
+        image: Image.Image = HeifImageFile(_openable(path)) if is_heif else _open_with_pillow(path)
+        if image.format == "AVIF" and isinstance(path, MemoryFile):
+            image.info["head"] = path.data[:AVIF_HEAD]
         on_error.enter_context(image)
         if image.format == "TIFF":
             # Given a name, Pillow maps the file into memory, and garbles one that is turned.
@@ -93,14 +109,18 @@ def open_picture(path: Path) -> Image.Image:
     return image
 
 
-def _open_with_pillow(path: Path) -> Image.Image:
+def _openable(path: Path | MemoryFile) -> Path | BinaryIO:
+    return path.open("rb") if isinstance(path, MemoryFile) else path
+
+
+def _open_with_pillow(path: Path | MemoryFile) -> Image.Image:
     # The likely format first: Pillow imports all its plugins once it meets one that is not loaded.
     formats = sorted(FORMATS, key=lambda name: not name.startswith(path.suffix[1:3].upper()))
     try:
         with suppress(Image.DecompressionBombError):
-            return Image.open(path, formats=formats)
+            return Image.open(_openable(path), formats=formats)
         with pillow_limit_lifted():
-            return Image.open(path, formats=formats)
+            return Image.open(_openable(path), formats=formats)
     except UnidentifiedImageError as error:
         raise NotAPictureError(f"{path}: not a picture that Underpaint can read") from error
     except Image.DecompressionBombError as error:
@@ -153,11 +173,12 @@ def _code_points(image: Image.Image) -> tuple[int, int] | None:
     """The primaries and transfer that a HEIC or AVIF file names in place of a profile."""
     if nclx := image.info.get("nclx_profile"):
         return nclx["color_primaries"], nclx["transfer_characteristics"]
+    head = image.info.get("head", b"")
     if image.format == "AVIF" and (path := getattr(image, "filename", None)):
         with Path(os.fsdecode(path)).open("rb") as file:  # Pillow does not pass this box on
-            _, _, box = file.read(65536).partition(b"colrnclx")
-        return struct.unpack_from(">HH", box) if box else None
-    return None
+            head = file.read(AVIF_HEAD)
+    _, _, box = head.partition(b"colrnclx")
+    return struct.unpack_from(">HH", box) if box else None
 
 
 def _to_eight_bits(image: Image.Image) -> Image.Image:
@@ -174,13 +195,17 @@ def _to_eight_bits(image: Image.Image) -> Image.Image:
     return grey
 
 
-def _from_array(array: Pixels) -> Pixels:
-    if array.dtype != np.uint8 or array.shape[2:] not in ((), (1,), (3,), (4,)) or array.ndim < 2:
+def _from_array(array: Any) -> Pixels:
+    is_float = array.dtype.kind == "f"
+    is_usual = is_float or array.dtype == np.uint8
+    if not is_usual or array.shape[2:] not in ((), (1,), (3,), (4,)) or array.ndim < 2:
         raise UnderpaintError(
-            f"an array must be uint8 and (H, W), (H, W, 3) or (H, W, 4), "
+            f"an array must be uint8, or floats from 0 to 1, and (H, W), (H, W, 3) or (H, W, 4), "
             f"not {array.dtype} {array.shape}"
         )
     check_size((array.shape[1], array.shape[0]), "the array")
+    if is_float:
+        array = to_eight_bits(from_floats(array))
     if array.shape[2:] == (3,):
         return array
     plain = array[..., 0] if array.shape[2:] == (1,) else array

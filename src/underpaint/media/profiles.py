@@ -36,7 +36,7 @@ log = logging.getLogger(__name__)
 def profile_of(image: Image.Image, code_points: tuple[int, int] | None) -> bytes | None:
     """A picture's ICC profile, or None for sRGB. `code_points` are H.273 primaries and transfer."""
     if profile := image.info.get("icc_profile"):
-        return bytes(profile)
+        return None if profile == srgb_profile() else bytes(profile)
     if code_points:
         return profile_for(*code_points)
     gamma = image.info.get("gamma")
@@ -50,6 +50,13 @@ def profile_of(image: Image.Image, code_points: tuple[int, int] | None) -> bytes
     ):
         return make_profile(ADOBE_RGB, lambda x: x**2.2)
     return None
+
+
+@functools.cache
+def srgb_profile() -> bytes:
+    """The profile that results carry: LittleCMS's, with a fixed date so that files repeat."""
+    profile = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()
+    return profile[:24] + struct.pack(">6H", 2000, 1, 1, 0, 0, 0) + profile[36:]
 
 
 @functools.cache

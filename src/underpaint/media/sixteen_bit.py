@@ -1,20 +1,21 @@
 """PNG and TIFF at 16 bits, as uint16 pixels. Pillow reads their tags, but keeps only 8 bits."""
 
+import io
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import numpy as np
 from PIL import ExifTags, Image
 lazy import imagecodecs
 
-from underpaint.errors import blame
-from underpaint.media.arrays import Pixels, size_of
+from underpaint.media.arrays import Pixels, from_floats, is_float_array, size_of
 from underpaint.media.decoding import check_size, decoding
 from underpaint.media.pictures import open_picture
 from underpaint.media.profiles import deep_to_srgb, profile_of
 
 FORMATS = ("PNG", "TIFF")
 WHITE = 65535
+PNG_HEADER = 33  # bytes of the signature and the first chunk
 # For each EXIF orientation: quarter turns anticlockwise, after any mirroring.
 TURNS = {2: (0, -1), 3: (2, 1), 4: (2, -1), 5: (1, -1), 6: (3, 1), 7: (3, -1), 8: (1, 1)}
 
@@ -45,12 +46,14 @@ def read_deep(path: Path) -> Pixels | None:
     return rgb if alpha is None else np.dstack([rgb * (alpha > 0), alpha])
 
 
-def is_deep_array(picture: object) -> bool:
-    """Whether this is a uint16 array of shape (H, W, 3) or (H, W, 4)."""
-    if not isinstance(picture, np.ndarray) or picture.dtype != np.uint16 or picture.ndim != 3:
-        return False
+def deep_pixels(picture: object) -> Pixels | None:
+    """A uint16 or float array of shape (H, W, 3) or (H, W, 4) as uint16; else None."""
+    if not isinstance(picture, np.ndarray) or picture.shape[2:] not in ((3,), (4,)):
+        return None
     check_size(size_of(picture), "the array")
-    return picture.shape[2] in (3, 4)
+    if is_float_array(picture):
+        return from_floats(picture)
+    return picture if picture.dtype == np.uint16 else None
 
 
 def _is_deep(image: Image.Image, tags: Any) -> bool:
@@ -63,13 +66,29 @@ def _is_deep(image: Image.Image, tags: Any) -> bool:
     )
 
 
-def encode_deep(pixels: Pixels, format: str, draft: Path, name: Path) -> None:
-    """Write uint16 pixels to `draft` as "PNG" or "TIFF". Errors name the file `name`."""
-    with blame(name, "cannot be written", ValueError, RuntimeError):
-        if format == "PNG":
-            png = imagecodecs.PNG
-            data = imagecodecs.png_encode(pixels, strategy=png.STRATEGY.RLE, filter=png.FILTER.SUB)
-        else:  # compression gains little on the noise in the low bits
-            alpha = "unassalpha" if pixels.shape[2] == 4 else None
-            data = imagecodecs.tiff_encode(pixels, photometric="rgb", extrasample=alpha)
-        draft.write_bytes(data)
+def encode_deep(pixels: Pixels, options: dict[str, Any], file: BinaryIO) -> None:
+    """Write uint16 pixels as a PNG or TIFF, with the tags among Pillow's save `options`."""
+    if options["format"] == "TIFF":
+        _write_tiff(pixels, options, file)
+        return
+    png = imagecodecs.PNG
+    data = imagecodecs.png_encode(pixels, strategy=png.STRATEGY.RLE, filter=png.FILTER.SUB)
+    Image.new("RGB", (1, 1)).save(tagged := io.BytesIO(), **options)
+    chunks = tagged.getvalue()[PNG_HEADER : tagged.getvalue().rindex(b"IDAT") - 4]
+    file.writelines([data[:PNG_HEADER], chunks, memoryview(data)[PNG_HEADER:]])
+
+
+def _write_tiff(pixels: Pixels, options: dict[str, Any], file: BinaryIO) -> None:
+    """EXIF is a TIFF without pixels. Compression would gain little on the low bits' noise."""
+    (height, width, channels), tags = pixels.shape, Image.Exif()
+    tags.load(options.get("exif", b""))
+    tags.endian = "<"
+    tags.update({Tag.ImageWidth: width, Tag.ImageLength: height, Tag.SamplesPerPixel: channels})
+    tags.update({Tag.BitsPerSample: (16,) * channels, Tag.PhotometricInterpretation: 2})
+    tags.update({Tag.Compression: 1, Tag.InterColorProfile: options["icc_profile"]})
+    # Pillow counts the strip's offset from the end of the tags.
+    tags.update({Tag.StripOffsets: 0, Tag.RowsPerStrip: height, Tag.StripByteCounts: pixels.nbytes})
+    if channels == 4:
+        tags[Tag.ExtraSamples] = 2
+    file.write(tags.tobytes().removeprefix(b"Exif\0\0"))
+    file.write(np.ascontiguousarray(pixels, "<u2").data)

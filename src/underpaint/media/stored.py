@@ -1,15 +1,15 @@
 """A picture's numbers exactly as they are stored: no rotation, colour conversion or clearing."""
 
-import os
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from PIL import Image
 
-from underpaint.media.arrays import Pixels, to_array
+from underpaint.media.arrays import Pixels, from_floats, is_float_array, to_array, to_eight_bits
 from underpaint.media.decoding import decoding, load
-from underpaint.media.pictures import Source, name_of, open_picture, read_picture
+from underpaint.media.pictures import Source, file_of, name_of, open_picture, read_picture
 
 
 @dataclass(frozen=True)
@@ -30,12 +30,13 @@ def read_stored(source: Source) -> Stored:
             return read_stored(path)
         with decoding(name_of(source)):
             return _of_image(source)
-    if isinstance(source, str | os.PathLike):
-        with open_picture(Path(source)) as image, decoding(source):
+    if not isinstance(source, np.ndarray):
+        with open_picture(file := file_of(source)) as image, decoding(file):
             return read_unloaded(image)
     pixels = read_picture(source)
     if source.shape[2:] == (4,):
-        return _of_image(Image.fromarray(source))
+        exact: Any = to_eight_bits(from_floats(source)) if is_float_array(source) else source
+        return _of_image(Image.fromarray(exact))
     return Stored(pixels, pixels, None)
 
 

@@ -67,6 +67,17 @@ class Model:
             self.engine = plugin().engine(self.folder, device, exact or self.manifest.NEEDS_FLOAT32)
         self.frame_graph = "frame" if "frame" in graphs and self.engine.runs_integers else "paint"
 
+    def __setattr__(self, name: str, value: object) -> None:
+        if name in ("folder", "exact", "any_size", "device") and name in vars(self):
+            raise AttributeError(f"a Model's {name} is fixed; make another Model")
+        super().__setattr__(name, value)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A pickle names its folder, or the shipped model wherever that is installed."""
+        if self.is_shipped:
+            return Model.shipped, (self.manifest.mode, self.any_size)
+        return Model, (self.folder.absolute(), self.exact, self.any_size, self.device)
+
     @classmethod
     def shipped(cls, mode: str = "art", any_size: bool = False) -> Self:
         """The model for "art" or "photo" that comes with Underpaint."""
@@ -204,6 +215,8 @@ def load_model(model: Model | str | os.PathLike[str] | None, mode: str | None = 
     """A model, checked to be for `mode`. None is the shipped one, which all callers share."""
     if model is None:
         return _shipped(mode or "art")
+    if not isinstance(model, Model | str | os.PathLike):
+        raise UnderpaintError(f"a model is a Model or its folder, not {type(model).__name__}")
     loaded = model if isinstance(model, Model) else Model(model)
     if mode not in (None, loaded.manifest.mode):
         raise UnderpaintError(f"this model is for the {loaded.manifest.mode} mode, not for {mode}")

@@ -15,6 +15,7 @@ from underpaint.models.model import Model
 from underpaint.options import Options
 from underpaint.render.grading import GradingRenderer
 from underpaint.render.network import NetworkRenderer
+from underpaint.render.panoramas import joined, margin_for, wrapped
 from underpaint.render.refining import refiner
 from underpaint.render.renderer import WHOLE, Canvas, Region, Renderer, Window
 from underpaint.style.mixing import Mix
@@ -63,6 +64,8 @@ class Painter:
         mixes: Sequence[Mix],
         masks: Sequence[Mask],
     ) -> None:
+        if options.enlarge and model.manifest.mode == "photo":
+            raise UnderpaintError("enlarge is for the art mode; a photograph would only be blurred")
         self._refine = refiner(model, options, mixes)
         has_pictures = all(style.jpeg for mix in mixes for style in mix.styles)
         if is_brushwork(model, options) and not has_pictures:
@@ -111,23 +114,26 @@ class Painter:
 
     def canvas(self, pixels: Pixels, window: Window = WHOLE) -> Canvas:
         """Of these rows and columns of the result."""
-        regions = self._regions(pixels := self.fit(pixels), window)
-        photo, alpha = split_alpha(pixels if window == WHOLE else pixels[window].copy())
-        return Canvas(photo, alpha, self.renderer.view(photo), regions)
+        pixels = self.fit(pixels)
+        margin = margin_for(pixels[window].shape[1]) if self.options.panorama else 0
+        regions = self._regions(pixels, window, margin)
+        pixels = wrapped(pixels if window == WHOLE else pixels[window].copy(), margin)
+        photo, alpha = split_alpha(pixels)
+        return Canvas(photo, alpha, self.renderer.view(photo), regions, margin)
 
     def compose(self, canvas: Canvas, paintings: Iterable[Pixels]) -> Pixels:
         """The result, from each region's painting. Those are taken one at a time, and changed."""
         layers = (self._adjusted(painting, canvas.photo) for painting in paintings)
         masks = [region.mask for region in canvas.regions if region.mask is not None]
         if not masks:
-            return join_alpha(next(layers), canvas.alpha)
+            return joined(join_alpha(next(layers), canvas.alpha), canvas.margin)
         result = canvas.photo.copy()
         for i, layer in enumerate(layers):
             blending.lay(result, layer, masks[i], [*masks[:i], *masks[i + 1 :]], i)
-        return join_alpha(result, canvas.alpha)
+        return joined(join_alpha(result, canvas.alpha), canvas.margin)
 
-    def _regions(self, photo: Pixels, window: Window = WHOLE) -> list[Region]:
-        masks = [mask.fit(size_of(photo))[window] for mask in self.masks]
+    def _regions(self, photo: Pixels, window: Window = WHOLE, margin: int = 0) -> list[Region]:
+        masks = [wrapped(mask.fit(size_of(photo))[window], margin) for mask in self.masks]
         return [Region(*parts) for parts in zip_longest(self.mixes, self.codes, masks)]
 
     def _adjusted(self, painting: Pixels, photo: Pixels) -> Pixels:

@@ -46,6 +46,8 @@ class Canvas:
     view: Pixels
     """What the renderer studies: uint8 RGB, often smaller than the photo."""
     regions: Sequence[Region]
+    margin: int = 0
+    """Of a panorama: the columns at each end of the photo and masks that repeat the other end."""
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,8 @@ There are two ways: `dct` needs no model, and `neural` uses one that was trained
 from typing import Protocol
 
 from underpaint.errors import UnderpaintError
+from underpaint.media.memory import buffered
+from underpaint.media.metadata import read_metadata
 from underpaint.media.outputs import Location
 from underpaint.media.pictures import Source
 from underpaint.media.saving import Picture
@@ -58,6 +60,7 @@ def restore(
     Only a model that learned to read changed pictures guesses at one, and logs a warning.
     """
     loaded = None if model is None else load_model(model)
+    hider: Hider = DctHider(passphrase)
     if loaded and isinstance(loaded.manifest, HidingManifest):
-        return NeuralHider(loaded).restore(source)
-    return DctHider(passphrase).restore(source)
+        hider = NeuralHider(loaded)
+    return hider.restore(source := buffered(source)).tagged(read_metadata(source))

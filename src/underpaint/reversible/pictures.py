@@ -121,9 +121,18 @@ class Reversible(Picture):
         super().__init__(carrier)
         self._payload = payload
 
+    def __getstate__(self) -> list[Any]:
+        return [*super().__getstate__(), self._payload]
+
+    def __setstate__(self, state: list[Any]) -> None:
+        super().__setstate__(state[:-1])
+        self._payload = state[-1]
+
     def save(self, fp: Any, format: str | None = None, **params: Any) -> None:
         if not isinstance(fp, str | os.PathLike):
-            Image.Image.save(self, buffer := io.BytesIO(), format, **params)
+            if format and not params:
+                check_format(Path(f"picture.{format}"))
+            super().save(buffer := io.BytesIO(), format, **params)
             self._check(Image.open(buffer), "the file")
             fp.write(buffer.getvalue())
             return
@@ -132,10 +141,10 @@ class Reversible(Picture):
             raise UnderpaintError(f"{path}: with transparency, a reversible picture must be .png")
         with atomic(path) as draft:
             if format or params:
-                Image.Image.save(self, draft, format, **params)
+                super().save(draft, format, **params)
             else:  # the finer a JPEG, the more is left for a second one to take
                 finer = {"quality": 98} if path.suffix.lower() in JPEG else {}
-                encode(to_array(self), draft, path, **finer)
+                encode(to_array(self), draft, path, self.metadata, **finer)
             self._check(open_picture(draft), path)
 
     def _check(self, written: Image.Image, name: object) -> None:

@@ -14,6 +14,7 @@ import numpy as np
 from PIL import Image
 
 from underpaint.errors import UnderpaintError, blame
+from underpaint.media import folders, pictures
 from underpaint.media.alpha import split_alpha
 from underpaint.media.arrays import Pixels, resize, scaled, size_of, to_array
 from underpaint.media.atomic import atomic
@@ -83,6 +84,9 @@ class Style:
             if not path.suffix and not path.exists():
                 raise UnderpaintError(f"{style}: no such file, and not one of {', '.join(names())}")
         return None
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: x for name, x in vars(self).items() if name != "picture"}
 
     @functools.cached_property
     def picture(self) -> Pixels | None:
@@ -173,6 +177,21 @@ class Style:
 def names() -> list[str]:
     """The names of the shipped styles."""
     return sorted(path.stem for path in SHIPPED.glob(f"*{SUFFIX}"))
+
+
+def is_collection(style: object) -> bool:
+    """Whether this names a folder of styles. A shipped one's name does so only with a slash."""
+    is_path = isinstance(style, str | os.PathLike) and os.fspath(style) not in names()
+    return is_path and os.path.isdir(style)  # type: ignore[arg-type]
+
+
+def styles_in(folder: Path) -> list[Path]:
+    """The pictures and saved styles in a folder, in natural order."""
+    suffixes = pictures.SUFFIXES | {SUFFIX}
+    paths = [x for x in folders.listing(folder) if x.suffix.lower() in suffixes and x.is_file()]
+    if not paths:
+        raise UnderpaintError(f"{folder}: no pictures or saved styles here")
+    return paths
 
 
 @functools.cache

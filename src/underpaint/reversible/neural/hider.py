@@ -104,7 +104,8 @@ class NeuralHider:
         """Whether the painter asks for no more than this very model's plain painting."""
         theirs = painter.model.manifest
         is_same = isinstance(theirs, HidingManifest) and theirs.key == self.manifest.key
-        return is_same and painter.replaces_pixels and isinstance(painter.options.stroke, str)
+        is_plain = isinstance(painter.options.stroke, str) and not painter.options.panorama
+        return is_same and painter.replaces_pixels and is_plain
 
     def _run(self, graph: str, pictures: list[Pixels], *vectors: Vector) -> Pixels:
         return tiled(lambda *x: self.model.run(graph, *x, *vectors), self.manifest, *pictures)
