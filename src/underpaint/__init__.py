@@ -1,6 +1,7 @@
 """Paint any photo or video in the style of any picture."""
 
 from underpaint.errors import UnderpaintError
+lazy from underpaint.comparing import compare
 lazy from underpaint.models.model import Model
 lazy from underpaint.previews import Preview, preview
 lazy from underpaint.render.lut import Lut
@@ -21,6 +22,7 @@ __all__ = [
     "Style",
     "Stylizer",
     "UnderpaintError",
+    "compare",
     "inspect",
     "preview",
     "restore",

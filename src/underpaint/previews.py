@@ -31,7 +31,8 @@ def preview(path: Source, at: Time = 0) -> Preview:
     Of a clip it shows the frame at the time `at`, which may be up to its `duration`.
     """
     size, clip = size_of(pixels := still_of(path, at)), _clip_path(path)
-    return Preview(resize(pixels, preview_size(size)), size, bool(clip), clip and _length(clip))
+    duration = _length(clip) if clip else None
+    return Preview(resize(pixels, preview_size(size)), size, bool(clip), duration)
 
 
 def still_of(source: Source, at: Time = 0) -> Pixels:

@@ -189,7 +189,8 @@ def test_too_large_is_refused_from_the_header():
 
 
 @pytest.mark.parametrize(
-    "bad", [np.zeros((4, 4, 3)), np.zeros((3, 8, 8), np.uint8), np.zeros((0, 4, 3), np.uint8), None]
+    "bad",
+    [np.zeros((4, 4, 3), int), np.zeros((3, 8, 8), np.uint8), np.zeros((0, 4, 3), np.uint8), None],
 )
 def test_bad_arrays(bad):
     with pytest.raises(UnderpaintError, match="array"):

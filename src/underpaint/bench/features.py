@@ -10,6 +10,7 @@ import numpy as np
 
 from underpaint.bench.suites import Rows
 from underpaint.bench.timing import command, scene, seconds, write_pan
+from underpaint.comparing import compare
 from underpaint.media.saving import write_picture
 from underpaint.models.model import Model
 from underpaint.reversible import inspect, restore
@@ -56,6 +57,9 @@ def _features(folder: Path, size: tuple[int, int], clip: tuple[int, int, int]) -
     yield stylize("kept colours", photo, jpeg, "--keep-colors", keep_colors=True)
     yield stylize("stroke 2", photo, jpeg, "--stroke", 2, stroke=2)
     yield stylize("size 512", photo, jpeg, "--size", 512, size=512)
+    wide = 2 * size[0]
+    yield stylize("enlarged 2x", photo, jpeg, "--size", wide, "--enlarge", size=wide, enlarge=True)
+    yield stylize("panorama", photo, jpeg, "--panorama", panorama=True)
     yield stylize("hiding", photo, art, "--reversible", reversible=True)
 
     output = ["-o", out, "--overwrite"]
@@ -63,6 +67,7 @@ def _features(folder: Path, size: tuple[int, int], clip: tuple[int, int, int]) -
     yield "inspect", partial(inspect, art), ["inspect", art]
     yield "restore", lambda: restore(art).save(out), ["restore", art, *output]
     yield "restyle", lambda: again.restyle(art).save(out), ["restyle", art, "-s", other, *output]
+    yield "compare", lambda: compare(photo).save(out), ["compare", photo, *output]
     cube = folder / "look.cube"
     line: list[object] = ["lut", photo, "-s", style, "-o", cube, "--overwrite"]
     yield "lut", lambda: grader.lut(photo).save(cube), line

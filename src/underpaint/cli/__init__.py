@@ -9,7 +9,17 @@ from collections.abc import Sequence
 from contextlib import suppress
 lazy from importlib.metadata import version
 
-from underpaint.cli import bench, evaluation, lut, reversible, serve, styles, stylize, training
+from underpaint.cli import (
+    bench,
+    compare,
+    evaluation,
+    lut,
+    reversible,
+    serve,
+    styles,
+    stylize,
+    training,
+)
 from underpaint.cli.flags import Parser
 from underpaint.cli.signals import interruptible
 from underpaint.cli.terminal import Notes, say
@@ -45,7 +55,7 @@ def main(words: Sequence[str] | None = None) -> int:
     )
     parser.add_argument("--version", action=_Version, nargs=0, help="show the version and exit")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    for module in (stylize, serve, lut, reversible, styles, training, evaluation, bench):
+    for module in (stylize, compare, serve, lut, reversible, styles, training, evaluation, bench):
         module.register(commands)
     # OpenVINO does without its model converter, which is slow to import and holds the telemetry.
     sys.modules.setdefault("openvino.tools.ovc", None)  # type: ignore[arg-type]

@@ -65,9 +65,9 @@ class Metadata:
         across, down = (min(max(round(x * max(size), 3), 1), 65535) for x in self.dpi)
         return across, down
 
-    def exif(self, dpi: tuple[float, float] | None) -> Image.Exif:
-        exif = Image.Exif()
-        exif.update(self.main)
+    def exif(self, dpi: tuple[float, float] | None) -> dict[int, Any]:
+        """Its tags, with this resolution among them."""
+        exif = dict(self.main)
         if self.shot:
             exif[ExifTags.IFD.Exif] = {Tag.ExifVersion: b"0232", **self.shot}
         if dpi:

@@ -161,14 +161,7 @@ def plan(
     if names_file:
         several = "inputs" if isinstance(labels, str) else "styles"
         raise UnderpaintError(f"{output}: several {several} need a folder/ as their output")
-    media: list[Path] = []
-    strays: list[Path] = []
-    for source in sources:
-        for path in folders.listing(source) if source.is_dir() else [source]:
-            is_media = path.suffix.lower() in pictures.SUFFIXES | files.VIDEO_SUFFIXES
-            (media if path == source or (is_media and path.is_file()) else strays).append(path)
-    if not media:
-        raise UnderpaintError(f"{sources[0]}: no pictures or videos here")
+    media, strays = media_in(sources)
     jobs, taken = [], set()
     for label, path in product([labels] if isinstance(labels, str) else labels, media):
         ending = suffix or _suffix_for(path)
@@ -179,6 +172,19 @@ def plan(
         taken.add(name.casefold())
         jobs.append(Job(path, Path(output or "") / name))
     return jobs, strays
+
+
+def media_in(sources: Sequence[Path]) -> tuple[list[Path], list[Path]]:
+    """These files and the media in these folders; and the folders' other entries."""
+    media: list[Path] = []
+    strays: list[Path] = []
+    for source in sources:
+        for path in folders.listing(source) if source.is_dir() else [source]:
+            is_media = path.suffix.lower() in pictures.SUFFIXES | files.VIDEO_SUFFIXES
+            (media if path == source or (is_media and path.is_file()) else strays).append(path)
+    if not media:
+        raise UnderpaintError(f"{sources[0]}: no pictures or videos here")
+    return media, strays
 
 
 def label_for(styles: Sequence[object]) -> str:

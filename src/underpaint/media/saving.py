@@ -97,7 +97,11 @@ def tags_for(format: str, size: tuple[int, int], metadata: Metadata) -> dict[str
         exif[ExifTags.Base.XMLPacket] = xmp
     if format == "TIFF" and metadata.shot:  # libtiff, which compresses, writes no second directory
         tags["compression"] = "raw"
-    tags["exif"] = exif and exif.tobytes()
+    if format == "TIFF":
+        tags["tiffinfo"] = exif
+    elif exif:
+        (block := Image.Exif()).update(exif)
+        tags["exif"] = block.tobytes()
     return {name: value for name, value in tags.items() if value}
 
 

@@ -81,8 +81,8 @@ def encode_deep(pixels: Pixels, options: dict[str, Any], file: BinaryIO) -> None
 def _write_tiff(pixels: Pixels, options: dict[str, Any], file: BinaryIO) -> None:
     """EXIF is a TIFF without pixels. Compression would gain little on the low bits' noise."""
     (height, width, channels), tags = pixels.shape, Image.Exif()
-    tags.load(options.get("exif", b""))
     tags.endian = "<"
+    tags.update(options.get("tiffinfo", {}))
     tags.update({Tag.ImageWidth: width, Tag.ImageLength: height, Tag.SamplesPerPixel: channels})
     tags.update({Tag.BitsPerSample: (16,) * channels, Tag.PhotometricInterpretation: 2})
     tags.update({Tag.Compression: 1, Tag.InterColorProfile: options["icc_profile"]})

@@ -35,7 +35,9 @@ def read_stored(source: Source) -> Stored:
             return read_unloaded(image)
     pixels = read_picture(source)
     if source.shape[2:] == (4,):
-        exact: Any = to_eight_bits(from_floats(source)) if is_float_array(source) else source
+        exact: Any = source
+        if is_float_array(exact):
+            exact = to_eight_bits(from_floats(exact))
         return _of_image(Image.fromarray(exact))
     return Stored(pixels, pixels, None)
 

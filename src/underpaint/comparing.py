@@ -1,0 +1,92 @@
+"""A contact sheet: pictures in many styles, to choose among them."""
+
+import logging
+import os
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Any
+
+from underpaint.errors import UnderpaintError
+from underpaint.media.arrays import Pixels, resize, size_of
+from underpaint.media.clips import Progress
+from underpaint.media.pictures import Source, name_of
+from underpaint.media.saving import Picture
+from underpaint.media.sheets import contact_sheet, layout_for
+from underpaint.models.model import load_model
+from underpaint.options import Options, Time
+from underpaint.previews import still_of
+from underpaint.reversible import wipe
+from underpaint.style.style import Style, is_collection, names, styles_in
+from underpaint.stylizer import Stylizer
+
+SIZE = 400
+THREADS = 4  # at most; each holds a style's atlas
+
+log = logging.getLogger(__name__)
+
+
+def compare(
+    pictures: Source | Sequence[Source],
+    styles: Source | Style | Sequence[Source | Style] | None = None,
+    *,
+    at: Time = 0,
+    size: int = SIZE,
+    progress: Progress | None = None,
+    **options: Any,
+) -> Picture:
+    """One labelled sheet of the pictures as they are, and then in each style.
+
+    Args:
+        pictures: One or several. Of a clip, the frame at the time `at` is taken.
+        styles: Styles, or folders of them; by default all the shipped ones. A file in a folder
+            that cannot be used is left out, with a warning.
+        size: The most pixels on the longer side of each painting.
+        progress: Hears the styles done, and how many there are.
+        options: As for `Stylizer`.
+    """
+    fitting = Options(size=size, enlarge=options.pop("enlarge", False))
+    stills = (wipe(still_of(picture, at)) for picture in _listed(pictures, "pictures"))
+    photos = [resize(x, fitting.result_size(size_of(x))) for x in stills]
+    looks = _looks(names() if styles is None else _listed(styles, "styles"))
+    layout_for(list(map(size_of, photos)), len(looks) + 1)  # one too large is refused now
+    options["model"] = load_model(options.get("model"), options.get("mode"))
+
+    def paint(style: Source | Style, may_fail: bool) -> list[Pixels]:
+        try:
+            found = Style.of(style)
+        except UnderpaintError as error:
+            if not may_fail:
+                raise
+            log.warning("%s; it was left out", error)
+            return []
+        return list(map(Stylizer(found, **options).paint, photos))
+
+    cells = [("original", photos)]
+    with ThreadPoolExecutor(min(os.process_cpu_count() or 1, THREADS)) as pool:
+        for done, paintings in enumerate(pool.map(paint, *zip(*looks, strict=True)), 1):
+            if paintings:
+                cells.append((_label(looks[done - 1][0], done), paintings))
+            if progress:
+                progress(done, len(looks))
+    if len(cells) == 1:
+        raise UnderpaintError("none of these styles can be used")
+    return Picture(contact_sheet(cells))
+
+
+def _listed(given: Any, what: str) -> list[Any]:
+    if not (found := list(given) if isinstance(given, list | tuple) else [given]):
+        raise UnderpaintError(f"no {what} were given")
+    return found
+
+
+def _looks(styles: Sequence[Any]) -> list[tuple[Source | Style, bool]]:
+    """Each style, and whether it was found in a folder."""
+    looks: list[tuple[Source | Style, bool]] = []
+    for x in styles:
+        looks += [(path, True) for path in styles_in(Path(x))] if is_collection(x) else [(x, False)]
+    return looks
+
+
+def _label(style: Any, number: int) -> str:
+    return Path(name_of(style, f"style {number}")).name
