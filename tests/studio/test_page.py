@@ -96,9 +96,7 @@ def test_a_picture_with_every_control(page):
     assert error(load(saved), expected) < 0.5
 
     page.get_by_role("button", name="starry-night").click()
-    assert np.allclose(
-        Style.of(download(page, "Save this style")).statistics, Style.of(own).statistics
-    )
+    assert Style.of(download(page, "Save this style")).jpeg == Style.of(own).jpeg
     page.get_by_text("Photograph").click()
     assert "LUT_3D_SIZE 33" in download(page, "Download LUT").read_text()
 
