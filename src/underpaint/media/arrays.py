@@ -35,7 +35,7 @@ def to_array(image: Image.Image) -> Pixels:
     return pixels
 
 
-def size_of(pixels: Pixels) -> tuple[int, int]:
+def size_of(pixels: NDArray[Any]) -> tuple[int, int]:
     """Width and height."""
     return pixels.shape[1], pixels.shape[0]
 

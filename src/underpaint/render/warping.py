@@ -14,7 +14,7 @@ type Flow = NDArray[np.float32]
 def warped(image: NDArray[Any], flow: Flow, sharp: bool = False) -> NDArray[Any]:
     """The image as it is after the flow. Edges mirror. `sharp` interpolates cubically."""
     way = (cv2.INTER_CUBIC if sharp else cv2.INTER_LINEAR) | cv2.WARP_RELATIVE_MAP
-    return cv2.remap(image, flow, None, way, borderMode=cv2.BORDER_REFLECT)  # type: ignore[call-overload]
+    return cv2.remap(image, flow, None, way, borderMode=cv2.BORDER_REFLECT)
 
 
 def resized_flow(flow: Flow, size: tuple[int, int]) -> Flow:

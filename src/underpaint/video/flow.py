@@ -45,7 +45,7 @@ class Motion:
             finder = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_ULTRAFAST)
             finder.setFinestScale(1)
             finder.setVariationalRefinementIterations(3 if self._careful else 0)
-            flow = finder.calc(now[0], then[0], None)  # type: ignore[call-overload]
+            flow = finder.calc(now[0], then[0], None)
             red, blue = (cv2.absdiff(warped(then[i], flow), now[i]) for i in (1, 2))
             self.flow = cv2.resize(flow * factor, size)
             self.recoloured = cv2.resize(cv2.blur(cv2.max(red, blue), (3, 3)), size)

@@ -46,7 +46,7 @@ class Flow:
         """Estimate by DIS. A pixel is visible if the backward flow returns to within a pixel."""
         finder = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_MEDIUM)
         greys: Any = [cv2.cvtColor(x, cv2.COLOR_RGB2GRAY) for x in (earlier, later)]
-        forth, back = (np.asarray(finder.calc(*pair, None)) for pair in (greys, greys[::-1]))  # type: ignore[call-overload]
+        forth, back = (np.asarray(finder.calc(*pair, None)) for pair in (greys, greys[::-1]))
         return cls(forth, np.linalg.norm(forth + _warp(back, forth), axis=2) < 1)
 
 

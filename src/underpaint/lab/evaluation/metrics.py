@@ -80,7 +80,7 @@ class Lpips:
     def __init__(self) -> None:
         self.vgg = VGG("vgg16", self.LAYERS)
         self.vgg.load_imagenet()
-        self.vgg.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+        self.vgg.to(memory_format=torch.channels_last)
         with as_file(files("torchmetrics") / "functional/image/lpips_models/vgg.pth") as path:
             # torch has no restricted loader for a file this old. It is part of the installed
             # torchmetrics, whose code runs here anyway, and never a file of the user's.

@@ -176,7 +176,7 @@ def targets(faces: Array) -> Array:
     maps = np.zeros((6, *cells.shape[1:]), np.float32)
     maps[5] = 1
     for face in faces / STRIDE:
-        offset, size = face[:2, None, None] - cells, sizes(face)
+        offset, size = face[:2, None, None] - cells, float(sizes(face))
         distance = np.square(offset).sum(0)
         if SMALLEST <= size * STRIDE <= LARGEST and distance.min() <= 0.5:
             heat = np.exp((distance.min() - distance) / (2 * max(0.45, size / 6) ** 2))

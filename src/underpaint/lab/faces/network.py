@@ -38,7 +38,7 @@ class Block(nn.Module):
         second = _layer(weights, f"{name}.conv2", f"{name}.bn2")
         activity = (first["1.weight"].abs() + first["1.bias"]).relu()
         influence = second["0.weight"].square().sum((0, 2, 3)).sqrt()
-        kept = (activity * influence).topk(self.first[0].out_channels).indices
+        kept = (activity * influence).topk(len(self.first.get_parameter("0.weight"))).indices
         self.first.load_state_dict({k: x[kept] if x.ndim else x for k, x in first.items()})
         self.second.load_state_dict(second | {"0.weight": second["0.weight"][:, kept]})
         if isinstance(self.shortcut, nn.Sequential):

@@ -24,13 +24,13 @@ def train(net: Detector, photos: list[data.Photo], steps: int, seed: int = 0) ->
     odds *= np.concatenate([photo.confidence for photo in photos]) ** 7  # 0.7 is often wrong
     hard: deque[data.View] = deque(maxlen=1000)
 
-    net.train().to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+    net.train().to(memory_format=torch.channels_last)
     net.stem.eval().requires_grad_(False)  # the dearest layer to train, and general enough
     optimiser = torch.optim.AdamW(net.parameters(), weight_decay=0.05, fused=True)
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 3e-3, steps, pct_start=0.04)
     for step in range(steps):
         chosen = random.choice(len(faces), FACES, p=odds / odds.sum())
-        views = [data.face_view(*faces[i], random) for i in chosen]
+        views = [data.face_view(*faces[int(i)], random) for i in chosen]
         views += [hard[i] for i in random.permutation(len(hard))[: min(HARD, len(hard) // 50)]]
         fresh = len(views)
         others = random.integers(len(photos), size=BATCH - fresh)

@@ -19,7 +19,7 @@ def duration_of(container: InputContainer) -> Fraction | None:
     """The seconds that a file says it lasts."""
     stated = Fraction(container.duration or 0, av.time_base)
     if container.format.name.startswith("matroska"):  # it states when it ends
-        stated -= max(start_of(container), 0)
+        stated -= max(start_of(container), Fraction(0))
     return stated if stated > 0 else None
 
 

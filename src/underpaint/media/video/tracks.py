@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from fractions import Fraction
 from pathlib import Path
 from typing import Any
 
@@ -63,7 +64,7 @@ def _chapters(source: InputContainer, clip: Clip) -> Iterator[Any]:
     """The parts of the source's chapters that lie within the clip."""
     for chapter in source.chapters():
         tick = fraction(chapter["time_base"] or MILLISECOND)
-        shift = round((max(start_of(source), 0) + clip.origin) / tick)
+        shift = round((max(start_of(source), Fraction(0)) + clip.origin) / tick)
         start, end = chapter["start"] - shift, chapter["end"] - shift
         last = end if clip.duration is None else round(clip.duration / tick)
         if start <= last - (clip.duration is not None) and (end > 0 or start == 0):

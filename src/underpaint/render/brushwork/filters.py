@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from underpaint.media.arrays import Pixels, scaled, size_of
 
-type Floats = NDArray[np.float32]
+type Floats = NDArray[Any]  # float32, which the types of NumPy's arithmetic lose
 type Places = NDArray[np.complex64]
 type Size = tuple[int, int]
 

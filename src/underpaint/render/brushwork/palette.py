@@ -80,8 +80,9 @@ def _tabulate(source: Floats, target: Floats) -> Floats:
     ridge = np.diag(np.array([0, 30, 30, 0], np.float32) * len(source))
     affine = np.linalg.solve(inputs.T @ inputs + ridge, inputs.T @ target)
     cells = ((source - LOW) / (HIGH - LOW) * (NODES - 1)).round().clip(0, NODES - 1).astype(int)
-    sums = np.zeros((4, NODES, NODES, NODES), np.float32)
-    np.add.at(sums, (slice(None), *cells.T), [*(target - inputs @ affine).T, inputs[:, 3]])
+    sums: Floats = np.zeros((4, NODES, NODES, NODES), np.float32)
+    residuals = np.column_stack([target - inputs @ affine, inputs[:, 3]])
+    np.add.at(np.moveaxis(sums, 0, -1), tuple(cells.T), residuals)
     sums = _smoothed(sums, 0.7) + 0.05 * _smoothed(sums, 2.5)
     nodes = np.indices((NODES,) * 3, np.float32).reshape(3, -1).T / (NODES - 1) * (HIGH - LOW) + LOW
     table = nodes @ affine[:3] + affine[3] + (sums[:3] / (sums[3] + 1e-4)).reshape(3, -1).T

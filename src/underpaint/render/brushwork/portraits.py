@@ -48,5 +48,6 @@ def _box(face: Face, size: Size) -> tuple[tuple[slice, slice], Face]:
     centre, sides = np.array([[face.x, face.y], [face.width, face.height]]) * size
     start, stop = ((centre + x * REACH * sides).clip(0, size).round() for x in (-0.5, 0.5))
     span = np.maximum(stop - start, 1)
-    own = Face(*((centre - start) / span).tolist(), *(sides / span).tolist(), face.confidence)
+    x, y, width, height = (np.stack([centre - start, sides]) / span).ravel().tolist()
+    own = Face(x, y, width, height, face.confidence)
     return np.s_[int(start[1]) : int(stop[1]), int(start[0]) : int(stop[0])], own
