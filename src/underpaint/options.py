@@ -28,9 +28,12 @@ class Options:
     """How to paint. A wrong value raises `UnderpaintError`."""
 
     mode: Mode | None = None
-    """art paints, and is the default; photo keeps a photograph, in the style's light"""
+    """art paints, and is the default; photo keeps a photograph, in the style's look"""
     strength: float = 1.0
     """0 gives the input back, 1 is the whole painting"""
+    palette: Literal["auto"] | float = "auto"
+    """in photo mode, from 0, the style's grade alone, to 1, its whole palette and light; auto goes
+    as far as the two scenes are alike"""
     keep_colors: bool = False
     """the style's brushwork in the photo's colours"""
     stroke: Literal["auto", "native"] | float = "auto"
@@ -55,6 +58,7 @@ class Options:
         rules = {
             "mode": (self.mode in (None, *get_args(Mode)), "art or photo"),
             "strength": (_is_share(self.strength), "from 0 to 1"),
+            "palette": (_is_share(self.palette) or self.palette == "auto", "auto or from 0 to 1"),
             "stroke": (
                 is_multiple or self.stroke in ("auto", "native"),
                 f"auto, native or a number above 0 up to {MAX_STROKE}",

@@ -1,6 +1,5 @@
 """Stylizer: what users call. It reads, hands over to a painter, pipeline or hider, and writes."""
 
-import os
 import pickle
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import KW_ONLY, dataclass, field, fields
@@ -13,8 +12,8 @@ from underpaint import reversible as hiding
 from underpaint.errors import UnderpaintError
 from underpaint.media import outputs
 from underpaint.media.arrays import Pixels, like, to_array, to_eight_bits
-from underpaint.media.clips import Progress, spread
-from underpaint.media.files import check_frames, check_still, is_clip, open_clip
+from underpaint.media.clips import Progress
+from underpaint.media.files import check_frames, check_still, is_clip
 from underpaint.media.masks import Mask
 from underpaint.media.memory import buffered
 from underpaint.media.metadata import Metadata, read_metadata
@@ -22,23 +21,26 @@ from underpaint.media.outputs import Inputs, Job, Location, label_for, plan_one
 from underpaint.media.pictures import Source, name_of, read_picture
 from underpaint.media.saving import Picture, write_picture
 from underpaint.media.sixteen_bit import deep_pixels, read_deep
+from underpaint.models.manifest import GradingManifest
 from underpaint.models.model import Model, load_model
-from underpaint.options import DEFAULT_FPS, ClipOptions, Options, Time, options_in
+from underpaint.options import ClipOptions, Options, Time, options_in
 from underpaint.render.painter import Painter
 from underpaint.style.mixing import mixes, read_styles
-from underpaint.style.style import Style
+from underpaint.style.style import Style, is_lut, mode_for
 from underpaint.video.jobs import check_options, paint_file
 lazy from underpaint.media.latest import latest
-lazy from underpaint.render.lut import Lut, sample
+lazy from underpaint.render.grading.renderer import Look
+lazy from underpaint.render.lut import Lut
+lazy from underpaint.video import sets
 lazy from underpaint.video.pipeline import Pipeline
 
-LUT_FRAMES = 24
 # What a Stylizer reads from files, and the keywords that each part comes from.
 PARTS = {
     "_styles": {"style", "style_mask"},
     "_masks": {"mask"},
     "_model": {"model", "mode", "device"},
 }
+PARTS["_looks"] = {"shoot", "weights", "palette", "stroke"}.union(*PARTS.values())
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,8 +54,8 @@ class Stylizer(Options):
     """
 
     style: Source | Style | Sequence[Source | Style] | None
-    """A picture, a `Style`, a saved style's path or a shipped one's name; or a list of them, which
-    are mixed. None for a model with one look."""
+    """A picture, a `Style`, the path of a saved style or a .cube LUT, or a shipped style's name;
+    or a list of them, which are mixed. None for a model with one look."""
     _: KW_ONLY
     weights: Sequence[float] | None = None
     """Each style's share of the mix; equal by default."""
@@ -61,6 +63,9 @@ class Stylizer(Options):
     """Paint only where it is white; or a list with one for each style, giving its region."""
     style_mask: Source | Sequence[Source] | None = None
     """For each style, the region of its picture to use. One picture may have several."""
+    shoot: Source | Sequence[Source] | None = None
+    """In photo mode, pictures, folders or clips that belong together. All that is painted gets the
+    one transform that suits them. Any that cannot be read is left out."""
     model: Model | Location | None = None
     """A folder from `underpaint export`, in place of the shipped model."""
     device: str | None = None
@@ -77,13 +82,18 @@ class Stylizer(Options):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        for name in ("style", "mask", "style_mask"):  # an open file can be read only once
+        for name in ("style", "mask", "style_mask", "shoot"):  # an open file can be read only once
             given = getattr(self, name)
             is_list = isinstance(given, list | tuple)
             vars(self)[name] = tuple(map(buffered, given)) if is_list else buffered(given)
         painter = self._painter  # the styles are analysed now
         if self.reversible or self.passphrase is not None or self.hider is not None:
             self._hider.check(painter)
+
+    @property
+    def grades(self) -> bool:
+        """Whether it changes only colours and light, and so can take a `shoot`."""
+        return isinstance(self._model.manifest, GradingManifest)
 
     def replace(self, **changes: Any) -> Self:
         """A copy with other keywords. It reads and analyses again only what they change."""
@@ -133,22 +143,9 @@ class Stylizer(Options):
         return self.stream(latest(frames))
 
     def lut(self, source: Source, progress: Progress | None = None) -> Lut:
-        """The table that comes nearest to this look on a picture, or on frames all over a clip."""
+        """This look as one table for a picture, a folder of pictures or a clip."""
         self._refuse_hiding("a LUT")
-        if self._painter.model.manifest.mode != "photo":
-            raise UnderpaintError("a LUT holds only colours, so it needs the photo mode")
-
-        def sampled(pixels: Pixels) -> Pixels:
-            return sample(pixels := self._painter.fit(pixels), self._painter.paint(pixels))
-
-        if isinstance(source, str | os.PathLike) and is_clip(Path(source)):
-            with open_clip(Path(source), DEFAULT_FPS, square=False) as clip:
-                samples = spread(clip, sampled, LUT_FRAMES, progress)
-        else:
-            samples = [sampled(read_picture(source))]
-        if not any(map(len, samples)):
-            raise UnderpaintError(f"{name_of(source)}: is transparent, so it has no colours")
-        return Lut.fit(samples)
+        return sets.lut_for(self._painter, source, progress)
 
     def write(
         self,
@@ -211,6 +208,8 @@ class Stylizer(Options):
 
     def _state(self, changes: dict[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
         """Its keywords with those changes, and the parts that still hold."""
+        if "style" in changes and any(map(is_lut, [*self._styles, *_as_list(changes["style"])])):
+            changes = {"mode": self.mode} | changes  # a LUT implies the mode, and so the model
         keywords = {x.name: getattr(self, x.name) for x in fields(self)} | changes
         return keywords, {x: getattr(self, x) for x in PARTS if PARTS[x].isdisjoint(changes)}
 
@@ -224,13 +223,22 @@ class Stylizer(Options):
 
     @cached_property
     def _model(self) -> Model:
-        model = load_model(self.model, self.mode)
+        model = load_model(self.model, mode_for(self._styles, self.mode))
         return model if self.device is None else model.on(self.device)
 
     @cached_property
+    def _looks(self) -> Sequence[Look]:
+        if self.shoot is None:
+            return ()
+        return sets.shoot_looks(self._painter_with(()), _as_list(self.shoot))
+
+    @cached_property
     def _painter(self) -> Painter:
+        return self._painter_with(self._looks)
+
+    def _painter_with(self, looks: Sequence[Look]) -> Painter:
         found = mixes(self._model, self._styles, self.weights, len(_as_list(self.mask)))
-        return Painter(self._model, Options(**options_in(self)), found, self._masks)
+        return Painter(self._model, Options(**options_in(self)), found, self._masks, looks)
 
     @cached_property
     def _hider(self) -> hiding.Hider:

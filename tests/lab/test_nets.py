@@ -16,7 +16,7 @@ from underpaint.lab.methods.sctnet.transforms import SCT, TRANSFORMS, AdaIN, SAN
 from underpaint.lab.nets import colour
 from underpaint.lab.nets.statistics import mean_and_covariance, moments, weigh
 from underpaint.lab.nets.vgg import VGG
-from underpaint.render import grading
+from underpaint.render.grading import maps as grading
 
 
 @pytest.fixture(autouse=True)

@@ -3,6 +3,7 @@
 import argparse
 import os
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from itertools import batched, product
 from pathlib import Path
 
@@ -24,6 +25,7 @@ class Batch:
 
     def __init__(self, arguments: argparse.Namespace) -> None:
         self._overwrite, self._skip = arguments.overwrite, arguments.skip_existing
+        self._separately = arguments.separately
         check_writing(arguments.inputs[0], arguments.output, self._overwrite, self._skip)
         Options(**options_in(arguments))  # a wrong one is named once, not for each style
         choices = [styles_in(Path(x)) if is_collection(x) else [x] for x in arguments.style]
@@ -49,8 +51,9 @@ class Batch:
         with progress_bar("file") as progress:
             for look, group in zip(self._looks, groups, strict=True):
                 jobs = [x for x in group if os.path.realpath(x.source) not in self._results]
+                shoot = [job.source for job in jobs]  # with those done, so a resumed batch matches
                 if jobs := self._unfinished(jobs):
-                    self._paint_look(make, look, jobs, work, progress)
+                    self._paint_look(make, look, shoot, jobs, work, progress)
 
     def summary(self) -> str:
         counts = f"{self.painted} painted, {self.failed} failed, {len(self._strays)} skipped"
@@ -65,6 +68,7 @@ class Batch:
         self,
         make: Callable[..., Stylizer],
         look: Sequence[object],
+        shoot: list[Path],
         jobs: list[Job],
         work: Work,
         progress: Progress,
@@ -76,6 +80,11 @@ class Batch:
                 raise
             self._fail(error, len(jobs))
             return
+        if self._separately and not (stylizer.grades and shoot[1:]):
+            raise UnderpaintError("--separately is for several inputs in the photo mode")
+        if stylizer.grades and shoot[1:] and not self._separately:
+            with suppress(UnderpaintError):  # each input's fault is reported in its turn
+                stylizer = stylizer.replace(shoot=shoot)
         for job in jobs:
             if not self.is_single:
                 progress(self.painted + self.failed + self._existing, len(self.jobs))

@@ -5,15 +5,16 @@ from pathlib import Path
 
 from underpaint.cli.painting import add_painting, files_of, stylizer_from
 from underpaint.cli.terminal import Commands, add_output, printable, progress_bar, say
+from underpaint.media.cube import SUFFIX
 from underpaint.media.outputs import Inputs, label_for, plan_file
-from underpaint.render.lut import SUFFIX, check_name
+lazy from underpaint.render.lut import check_name
 
 
 def register(commands: Commands) -> None:
     parser = commands.add_parser("lut", help="save a photographic look as a LUT for editors")
-    parser.add_argument("input", type=Path, help="the picture or clip that it is fitted to")
+    parser.add_argument("input", type=Path, help="the picture, folder or clip that it is for")
     geometry = "size", "enlarge", "panorama"
-    add_painting(parser, leave_out=("mode", "stroke", "method", "steps", *geometry))
+    add_painting(parser, leave_out=("mode", "stroke", "detail", "method", "steps", *geometry))
     add_output(parser, f"a name that ends in {SUFFIX}, or a folder/ (default: INPUT-STYLE{SUFFIX})")
     parser.set_defaults(run=run, mode="photo")
 

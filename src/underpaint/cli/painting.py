@@ -18,6 +18,7 @@ from underpaint.media.pictures import upright_size
 from underpaint.models.model import Model, load_model
 from underpaint.options import Options, options_in
 from underpaint.render.painter import prepare_still
+from underpaint.style.style import mode_for
 from underpaint.stylizer import Stylizer
 lazy from underpaint.previews import frame_at
 lazy from underpaint.video.pipeline import prepare_clip
@@ -37,8 +38,8 @@ def add_painting(
         action="append",
         default=[],
         required=style_required,
-        help="a picture, a saved style or a name from `underpaint styles`; repeat it to mix styles"
-        + "; a folder paints in each of its styles" * takes_folder,
+        help="a picture, a saved style, a .cube LUT or a name from `underpaint styles`; "
+        "repeat it to mix styles" + "; a folder paints in each of its styles" * takes_folder,
     )
     parser.add_argument("--weights", type=float, nargs="+", metavar="W", help="each style's share")
     parser.add_argument(
@@ -82,7 +83,9 @@ def files_of(arguments: argparse.Namespace) -> list[str]:
 def stylizer_from(arguments: argparse.Namespace, inputs: Sequence[Path], **others: Any) -> Stylizer:
     """The stylizer that the flags ask for. Meanwhile a thread compiles for the first input."""
     options = Options(**options_in(arguments))
-    model = load_model(arguments.model, options.mode)
+    model = load_model(
+        arguments.model, mode_for(others.get("style", arguments.style), options.mode)
+    )
     if len(set(_sizes(inputs[:LOOK_AHEAD]))) > KEPT_SIZES:
         model = model.for_any_size()
     given = chosen(arguments, "weights", "mask", "style_mask", "hider", "device", "keep_metadata")

@@ -20,11 +20,16 @@ from underpaint.video.jobs import check_options
 def register(commands: Commands) -> None:
     stylize = commands.add_parser("stylize", help="paint pictures, animations and videos")
     add_painting(stylize, takes_folder=True)
+    stylize.add_argument(
+        "--separately",
+        action="store_true",
+        help="in photo mode, give each input its own transform, and not one for them all",
+    )
 
     translate = commands.add_parser("translate", help="run a model that has one look, such as CUT")
     translate.add_argument("--model", metavar="DIR", required=True, help="its model folder")
-    add_flags(translate, Options(), leave_out=("mode", "method", "steps"))
-    translate.set_defaults(style=[], weights=None, mask=[], style_mask=[])
+    add_flags(translate, Options(), leave_out=("mode", "palette", "method", "steps"))
+    translate.set_defaults(style=[], weights=None, mask=[], style_mask=[], separately=False)
 
     for parser in (stylize, translate):
         parser.add_argument(

@@ -1,8 +1,9 @@
 """Opening and writing clips of any kind: videos, animations and folders of frames."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
+from dataclasses import replace
 from fractions import Fraction
 from pathlib import Path
 from typing import Literal
@@ -11,7 +12,8 @@ import numpy as np
 
 from underpaint.errors import UnderpaintError
 from underpaint.media import animations, folders, pictures, saving
-from underpaint.media.clips import ALL, Clip, Frame, Span
+from underpaint.media.arrays import Pixels
+from underpaint.media.clips import ALL, Clip, Frame, Progress, Span, spread
 from underpaint.media.cutting import cut
 lazy from underpaint.media.video.reading import read_video
 lazy from underpaint.media.video.tracks import name_dropped, other_streams
@@ -25,6 +27,7 @@ VIDEO_SUFFIXES = frozenset(
     ".mp4 .m4v .mov .mkv .webm .avi .ts .mts .m2ts .mpg .mpeg .vob .3gp "
     ".flv .wmv .ogv .mxf .dv".split()
 )
+LONG = 600  # frames
 
 
 def kind_of(path: Path) -> Literal["still", "animation", "video", "frames"]:
@@ -84,6 +87,19 @@ def open_clip(path: Path, rate: Fraction, square: bool, span: Span = ALL) -> Ite
         else:
             clip = _open_file(path, square, span, stack)
         yield clip if span == ALL else cut(clip, span)
+
+
+def skim(
+    path: Path, span: Span, work: Callable[[Pixels], Pixels], most: int, progress: Progress | None
+) -> list[Pixels]:
+    """Apply `work` to at most `most` frames from all over a clip. Of a long video, to keyframes."""
+    with open_clip(path, Fraction(25), square=True, span=span) as clip:
+        if clip.container and (clip.count or 0) > LONG:
+            for stream in clip.container.streams.video:
+                if stream.cctx is not None:
+                    stream.cctx.skip_frame = "NONKEY"
+            clip = replace(clip, count=None)
+        return spread(clip, work, most, progress)
 
 
 def _open_file(path: Path, square: bool, span: Span, stack: ExitStack) -> Clip:

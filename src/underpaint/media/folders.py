@@ -35,14 +35,20 @@ def listing(folder: Path) -> list[Path]:
     return [folder / name for name in natsorted(names, alg=ns.IGNORECASE)]
 
 
+def pictures_in(folder: Path) -> list[Path]:
+    """A folder's pictures in natural order. It must have some."""
+    paths = [p for p in listing(folder) if p.suffix.lower() in SUFFIXES and p.is_file()]
+    if not paths:
+        raise UnderpaintError(f"{folder}: no pictures here")
+    return paths
+
+
 def read_frames(folder: Path, rate: Fraction, start: Fraction) -> Clip:
     """A folder's pictures as a clip of `rate` frames a second. They must all have one size.
 
     Those that end before the second `start` are not read.
     """
-    paths = [p for p in listing(folder) if p.suffix.lower() in SUFFIXES and p.is_file()]
-    if not paths:
-        raise UnderpaintError(f"{folder}: no pictures here")
+    paths = pictures_in(folder)
 
     def frames() -> Items:
         size, first = None, min(math.floor(start * rate), len(paths) - 1)

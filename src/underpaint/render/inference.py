@@ -53,14 +53,19 @@ def paint_frames(
     return list(map(in_tiles, frames, conditionings, strict=True))
 
 
+def view_weight(canvas: Canvas, region: Region) -> Pixels:
+    """How much each pixel of the view counts. What is not painted or not seen does not."""
+    weight = sampling.full_weight(canvas.view)
+    for limit in (region.mask, canvas.alpha):
+        if limit is not None:
+            weight = np.minimum(weight, resize(to_eight_bits(limit), size_of(canvas.view)))
+    return weight
+
+
 def _surveyed(canvas: Canvas, region: Region) -> tuple[Pixels, Pixels, bool]:
     """The pixels to take statistics from, their weight, and whether they are the view itself."""
     size, pixels = size_of(canvas.view), sampling.sample(canvas.view)
-    weight = sampling.full_weight(pixels)
-    for limit in (region.mask, canvas.alpha):  # what is not painted or not seen does not count
-        if limit is not None:
-            weight = np.minimum(weight, sampling.sample(resize(to_eight_bits(limit), size)))
-    weight = sampling.without_backdrop(pixels, weight)
+    weight = sampling.without_backdrop(pixels, sampling.sample(view_weight(canvas, region)))
     if flatness := sampling.flatness(pixels):
         return sampling.textured(pixels, flatness), weight, False
     return pixels, weight, sampling.is_sampled_whole(size)

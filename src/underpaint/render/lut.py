@@ -1,25 +1,25 @@
-"""A look as a 3D lookup table: the smooth function of colour alone that comes nearest to it."""
+"""A look as a 3D lookup table: its own, or the smooth one that comes nearest to it."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image, ImageFilter
 
 from underpaint.errors import UnderpaintError
-from underpaint.media.arrays import Pixels, to_array
+from underpaint.media.arrays import Pixels
 from underpaint.media.atomic import atomic
+from underpaint.media.cube import SUFFIX, Table, cube_text, lattice
 from underpaint.media.pictures import Source, read_picture
 from underpaint.media.saving import Picture
+from underpaint.render.grading.grade import NODES
+from underpaint.render.tables import look_up
 
 Colours = NDArray[np.float64]  # (n, 3) in [0, 1]
 
-SUFFIX = ".cube"
-NODES = 33
 BUMPS = 7  # along each axis of the colour cube
 STIFFNESS = 4e-4  # holds bumps at 0, and the linear part at the identity, where colours are few
 SAMPLES = 60_000  # pixels of each picture
@@ -29,15 +29,23 @@ SAMPLES = 60_000  # pixels of each picture
 class Lut:
     """From sRGB to sRGB, which is also how editors show BT.709 video."""
 
-    table: NDArray[np.float32]
+    table: Table
     """(33, 33, 33, 3) in [0, 1], indexed by blue, green and red."""
     error: float
-    """Its mean distance from the full result that it was fitted to, in levels of 255."""
+    """Its mean distance from the full result that it was made from, in levels of 255."""
 
     @classmethod
-    def fit(cls, samples: Iterable[Pixels]) -> Self:
+    def of(cls, paint: Callable[[Pixels], Pixels], samples: Pixels) -> Self:
+        """The table of a look that depends on colour alone, read off by painting its nodes."""
+        nodes = (lattice(NODES) * 65535).round().astype(np.uint16)
+        painted = paint(nodes.reshape(-1, NODES, 3)).reshape(nodes.shape)
+        table = (painted / 65535).astype(np.float32)
+        return cls(table, _error(table, samples))
+
+    @classmethod
+    def fit(cls, samples: Pixels) -> Self:
         """The ridge regression of colours after on colours before, from `sample`s of pictures."""
-        before, after = np.split(np.concatenate(list(samples)), 2, axis=1)
+        before, after = np.split(samples, 2, axis=1)
         _, cells, counts = np.unique(
             (before // 8) @ np.array([1, 32, 1024]), return_inverse=True, return_counts=True
         )
@@ -49,20 +57,19 @@ class Lut:
         weighted = basis.T * counts / counts.sum()
         ridge = np.diag([0] + [STIFFNESS] * (basis.shape[1] - 1))
         change = np.linalg.solve(weighted @ basis + ridge, weighted @ (outputs - inputs))
-        nodes = np.indices((NODES,) * 3).reshape(3, -1).T[:, ::-1] / (NODES - 1)
+        nodes = lattice(NODES).reshape(-1, 3).astype(float)
         table = (nodes + _basis(nodes) @ change).clip(0, 1).astype(np.float32)
         table = table.reshape(NODES, NODES, NODES, 3)
-        found = _look_up(table, before[None])[0]
-        return cls(table, float(np.abs(found - after.astype(np.int16)).mean()))
+        return cls(table, _error(table, samples))
 
     def __call__(self, picture: Source) -> Picture:
         """The picture through the table, interpolated trilinearly."""
-        return Picture(_look_up(self.table, read_picture(picture)))
+        pixels = read_picture(picture)
+        return Picture(np.dstack([look_up(self.table, pixels[..., :3]), pixels[..., 3:]]))
 
     def text(self) -> str:
         """The table in the .cube format."""
-        rows = (f"{r:.6f} {g:.6f} {b:.6f}" for r, g, b in self.table.reshape(-1, 3).tolist())
-        return "\n".join(['TITLE "Underpaint"', f"LUT_3D_SIZE {NODES}", *rows, ""])
+        return cube_text(self.table)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         check_name(Path(path))
@@ -90,5 +97,6 @@ def _basis(colours: Colours) -> Colours:
     return np.hstack([np.ones((len(colours), 1)), colours, bumps])
 
 
-def _look_up(table: NDArray[np.float32], pixels: Pixels) -> Pixels:
-    return to_array(Image.fromarray(pixels).filter(ImageFilter.Color3DLUT(NODES, table)))
+def _error(table: Table, samples: Pixels) -> float:
+    before, after = np.split(samples[None], 2, axis=2)
+    return float(np.abs(look_up(table, before) - after.astype(np.int16)).mean())

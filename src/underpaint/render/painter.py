@@ -13,7 +13,6 @@ from underpaint.media.masks import Mask
 from underpaint.models.manifest import GradingManifest
 from underpaint.models.model import Model
 from underpaint.options import Options
-from underpaint.render.grading import GradingRenderer
 from underpaint.render.network import NetworkRenderer
 from underpaint.render.panoramas import joined, margin_for, wrapped
 from underpaint.render.refining import refiner
@@ -21,6 +20,7 @@ from underpaint.render.renderer import WHOLE, Canvas, Region, Renderer, Window
 from underpaint.style.mixing import Mix
 lazy from underpaint.render import blending
 lazy from underpaint.render.brushwork.renderer import BrushworkRenderer
+lazy from underpaint.render.grading.renderer import GradingRenderer, Look
 
 log = logging.getLogger(__name__)
 
@@ -38,11 +38,20 @@ def is_brushwork(model: Model, options: Options) -> bool:
 
 
 def choose_renderer(model: Model, options: Options) -> Renderer:
+    if options.palette != "auto" and not isinstance(model.manifest, GradingManifest):
+        raise UnderpaintError("palette is for the photo mode, with a model that gives colour maps")
     if is_brushwork(model, options):
         return BrushworkRenderer(options)
     if isinstance(model.manifest, GradingManifest):
         return GradingRenderer(model, options)
     return NetworkRenderer(model, options)
+
+
+def uses_network(model: Model, options: Options) -> bool:
+    """Whether the model's own network has a share in the result."""
+    if isinstance(model.manifest, GradingManifest):
+        return GradingRenderer(model, options).share > 0
+    return not is_brushwork(model, options)
 
 
 def prepare_still(model: Model, options: Options, size: tuple[int, int]) -> None:
@@ -63,9 +72,13 @@ class Painter:
         options: Options,
         mixes: Sequence[Mix],
         masks: Sequence[Mask],
+        looks: Sequence[Look] = (),
     ) -> None:
+        """`looks` are a set's transforms, one for each region."""
         if options.enlarge and model.manifest.mode == "photo":
             raise UnderpaintError("enlarge is for the art mode; a photograph would only be blurred")
+        self.is_framewise = _has_only_luts(model, options, mixes) or options.strength == 0
+        """Whether each frame of a clip is painted as a still would be."""
         self._refine = refiner(model, options, mixes)
         has_pictures = all(style.jpeg for mix in mixes for style in mix.styles)
         if is_brushwork(model, options) and not has_pictures:
@@ -76,7 +89,8 @@ class Painter:
             options = replace(options, method="fast", detail=None)
         self.model, self.options, self.mixes, self.masks = model, options, mixes, masks
         self.renderer = choose_renderer(model, options)
-        self.codes = [] if is_brushwork(model, options) else [mix.code(model) for mix in mixes]
+        self.codes = [mix.code(model) for mix in mixes] if uses_network(model, options) else []
+        self.looks = looks
 
     @cached_property
     def for_clips(self) -> Painter:
@@ -85,7 +99,7 @@ class Painter:
             raise UnderpaintError("a slow method paints no clips, as it would flicker")
         if is_brushwork(self.model, self.options):
             return self
-        return Painter(self.model.for_clips, self.options, self.mixes, self.masks)
+        return Painter(self.model.for_clips, self.options, self.mixes, self.masks, self.looks)
 
     @property
     def replaces_pixels(self) -> bool:
@@ -134,7 +148,7 @@ class Painter:
 
     def _regions(self, photo: Pixels, window: Window = WHOLE, margin: int = 0) -> list[Region]:
         masks = [wrapped(mask.fit(size_of(photo))[window], margin) for mask in self.masks]
-        return [Region(*parts) for parts in zip_longest(self.mixes, self.codes, masks)]
+        return [Region(*parts) for parts in zip_longest(self.mixes, self.codes, masks, self.looks)]
 
     def _adjusted(self, painting: Pixels, photo: Pixels) -> Pixels:
         if self.options.keep_colors:
@@ -142,3 +156,12 @@ class Painter:
         if self.options.strength < 1:
             blending.weaken(painting, photo, self.options.strength)
         return painting
+
+
+def _has_only_luts(model: Model, options: Options, mixes: Sequence[Mix]) -> bool:
+    """Whether every style is a LUT. Raises `UnderpaintError` if any is where none can be used."""
+    luts = [style.table is not None for mix in mixes for style in mix.styles]
+    is_usual = model.manifest.mode == "photo" and not uses_network(model, options)
+    if any(luts) and not (is_usual and options.palette == "auto"):
+        raise UnderpaintError("a LUT is for the photo mode, with no palette or model")
+    return any(luts) and all(luts)

@@ -34,6 +34,8 @@ class Region:
     """The mix as the network reads it, if a network paints."""
     mask: Pixels | None
     """uint8 (H, W) at the photo's size. None is the whole picture."""
+    look: Any = None
+    """In the photo mode, the one transform of the set that the picture belongs to, if any."""
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,7 @@ import json
 import math
 import os
 from base64 import b64decode, b64encode
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Self
@@ -14,7 +15,7 @@ import numpy as np
 from PIL import Image
 
 from underpaint.errors import UnderpaintError, blame
-from underpaint.media import folders, pictures
+from underpaint.media import cube, folders, pictures
 from underpaint.media.alpha import split_alpha
 from underpaint.media.arrays import Pixels, resize, scaled, size_of, to_array
 from underpaint.media.atomic import atomic
@@ -35,7 +36,10 @@ PLAIN = 8  # levels between the lightest and the darkest of a picture of one col
 
 @dataclass(frozen=True, eq=False)
 class Style:
-    """A picture to paint like. One that was saved at format 1 has only its statistics."""
+    """A picture to paint like. One that was saved at format 1 has only its statistics.
+
+    One from a .cube file has only its `table`.
+    """
 
     jpeg: bytes | None = field(repr=False)
     """The picture, without metadata, a frame, or anything from outside its mask."""
@@ -46,6 +50,7 @@ class Style:
     """By the name of the style encoder that gave them."""
     _sample: tuple[Pixels, Pixels] | None = field(default=None, repr=False)
     """The pixels and weight to measure, as they were before compression."""
+    table: cube.Table | None = field(default=None, repr=False)
 
     @classmethod
     def of(
@@ -81,6 +86,8 @@ class Style:
                 return _shipped(str(style))
             if path.suffix.lower() == SUFFIX:
                 return cls._read(path)
+            if is_lut(path):
+                return cls(None, table=cube.read_cube(path))
             if not path.suffix and not path.exists():
                 raise UnderpaintError(f"{style}: no such file, and not one of {', '.join(names())}")
         return None
@@ -103,6 +110,8 @@ class Style:
 
     def statistics(self, model: Model) -> Vector:
         """What that model's style encoder makes of it. They are measured on first use."""
+        if self.table is not None:
+            raise UnderpaintError("a LUT needs no analysis or saving; give its .cube as the style")
         encoder = model.styled.encoder
         if not model.fits(encoder, len(self._statistics.get(encoder, ()))):
             if (sample := self.sample) is None:
@@ -174,6 +183,18 @@ class Style:
             return style
 
 
+def is_lut(style: object) -> bool:
+    """Whether it is the path of a .cube file, or a style from one."""
+    if isinstance(style, str | os.PathLike):
+        return Path(style).suffix.lower() == cube.SUFFIX
+    return isinstance(style, Style) and style.table is not None
+
+
+def mode_for(styles: Sequence[object], mode: str | None) -> str | None:
+    """The mode that was asked for. If none was, a LUT among the styles means the photo mode."""
+    return mode or ("photo" if any(map(is_lut, styles)) else None)
+
+
 def names() -> list[str]:
     """The names of the shipped styles."""
     return sorted(path.stem for path in SHIPPED.glob(f"*{SUFFIX}"))
@@ -186,8 +207,8 @@ def is_collection(style: object) -> bool:
 
 
 def styles_in(folder: Path) -> list[Path]:
-    """The pictures and saved styles in a folder, in natural order."""
-    suffixes = pictures.SUFFIXES | {SUFFIX}
+    """The pictures, saved styles and LUTs in a folder, in natural order."""
+    suffixes = pictures.SUFFIXES | {SUFFIX, cube.SUFFIX}
     paths = [x for x in folders.listing(folder) if x.suffix.lower() in suffixes and x.is_file()]
     if not paths:
         raise UnderpaintError(f"{folder}: no pictures or saved styles here")

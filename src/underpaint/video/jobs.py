@@ -12,6 +12,7 @@ from underpaint.media.outputs import Job
 from underpaint.options import ClipOptions
 from underpaint.render.painter import Painter
 lazy from underpaint.video.pipeline import Pipeline
+lazy from underpaint.video.sets import for_clip
 
 log = logging.getLogger(__name__)
 
@@ -47,7 +48,7 @@ def paint_file(
     square = job.as_frames or job.target.suffix.lower() not in WITH_ASPECT
     with open_clip(job.source, options.rate, square, span) as clip:
         write = partial(write_clip, path=job.target, as_frames=job.as_frames, one_frame=one_frame)
-        Pipeline(painter, clean).paint_clip(clip, write, progress)
+        Pipeline(for_clip(painter, job.source, span), clean).paint_clip(clip, write, progress)
     if one_frame and options.start is None:
         log.warning("%s: holds the clip's first frame; start picks another", job.target)
 

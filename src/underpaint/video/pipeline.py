@@ -15,7 +15,7 @@ from underpaint.media.arrays import Pixels
 from underpaint.media.clips import Clip, Frame, Items, Progress
 from underpaint.models.model import Model
 from underpaint.options import Options
-from underpaint.render.painter import Painter, choose_renderer, is_brushwork, prepare_still
+from underpaint.render.painter import Painter, choose_renderer, prepare_still, uses_network
 from underpaint.render.renderer import WHOLE, Inference
 from underpaint.render.tiles import tile_size
 from underpaint.video.fades import FadeTracker
@@ -63,10 +63,10 @@ class Pipeline:
             write(replace(clip, items=items))
 
     def _infer(self, frames: Sequence[Pixels]) -> list[Draft | Pixels]:
-        """Do all that needs no past for the next frames. At a strength of 0 they are done."""
+        """Do all that needs no past for the next frames. That may be all there is to do."""
         painter, frames = self._painter, [self._clean(frame) for frame in frames]
-        if not frames or painter.options.strength == 0:
-            return [painter.unpainted(frame) for frame in frames]
+        if not frames or painter.is_framewise:
+            return [painter.paint(frame) for frame in frames]
         drafts: list[Draft | Pixels] = []
         takes = (self._shot_of(frame).take(frame) for frame in map(painter.fit, frames))
         for _, alike in groupby(takes, lambda take: take.canvas.view.shape):
@@ -98,7 +98,7 @@ class Pipeline:
 
 def prepare_clip(model: Model, options: Options, size: tuple[int, int]) -> None:
     """Compile what frames of this size will need, but for the survey."""
-    if is_brushwork(model, options):
+    if not uses_network(model, options):
         prepare_still(model, options, size)
     elif options.strength:
         model = model.for_clips

@@ -1,4 +1,4 @@
-"""From a trained detector to one ONNX file with float16 weights."""
+"""From a network that takes uint8 pictures to one ONNX file with float16 weights."""
 
 import logging
 import warnings
@@ -9,11 +9,10 @@ import onnx
 import torch
 from torch.export import Dim
 
-from underpaint.lab.faces.network import Detector
 from underpaint.media.atomic import atomic
 
 
-def write_onnx(net: Detector, path: Path) -> None:
+def write_onnx(net: torch.nn.Module, path: Path) -> None:
     """Write `net`, with batch norm folded in, for any height and width that 32 divides."""
     logging.getLogger("torch.onnx").setLevel(logging.ERROR)  # it misses torchvision, loudly
     with warnings.catch_warnings(action="ignore"):
