@@ -81,13 +81,13 @@ def test_teal_and_orange_comes_across():
     assert skin[0] - skin[2] > 60
 
 
-@pytest.mark.parametrize("tint", [(1.1, 1, 0.8), (0.85, 1, 1.1)])
-def test_a_known_grade_is_read_from_another_scene_and_measured_on_the_same_one(tint):
+@pytest.mark.parametrize(("tint", "picture"), [((1.1, 1, 0.8), ROCKET), ((0.85, 1, 1.1), COFFEE)])
+def test_a_known_grade_is_read_from_another_scene_and_measured_on_the_same_one(tint, picture):
     def look(pixels):
         return through(pixels, lambda x: 0.04 + 0.85 * x * tint)
 
     grey = np.full((1, 1, 3), 128, np.uint8)
-    lut = Stylizer(look(ASTRONAUT), mode="photo").lut(ROCKET)
+    lut = Stylizer(look(ASTRONAUT), mode="photo").lut(picture)
     found, wanted = (np.array(x(grey)) @ TO_YIQ[:, 1:] for x in (lut, look))
     assert error(found, wanted) < 0.5 * np.abs(wanted).mean()
     wide = photo(480, 400, "astronaut")
