@@ -28,17 +28,20 @@ class Mask:
             self._levels = self._full_range(alpha)
         self._fitted: Pixels | None = None
 
+    def resized(self, size: tuple[int, int]) -> Pixels:
+        """uint8 (H, W) for a picture of this width and height, with its edges as drawn."""
+        (width, height), (across, down) = size_of(self._levels), size
+        slack = 0.02 * width * down + max(*size, width, height)
+        if abs(width * down - height * across) > slack:
+            raise UnderpaintError(
+                f"{self.name}: {width}x{height} is another shape than the picture's {across}x{down}"
+            )
+        return resize(self._levels, size)
+
     def fit(self, size: tuple[int, int]) -> Pixels:
         """uint8 (H, W) for a picture of this width and height, with soft edges."""
         if (fitted := self._fitted) is None or size_of(fitted) != size:
-            (width, height), (across, down) = size_of(self._levels), size
-            slack = 0.02 * width * down + max(*size, width, height)
-            if abs(width * down - height * across) > slack:
-                raise UnderpaintError(
-                    f"{self.name}: {width}x{height} is another shape "
-                    f"than the picture's {across}x{down}"
-                )
-            image = Image.fromarray(resize(self._levels, size))
+            image = Image.fromarray(self.resized(size))
             fitted = to_array(image.filter(ImageFilter.GaussianBlur(FEATHER * max(size))))
             self._fitted = fitted
         return fitted

@@ -11,6 +11,7 @@ DEEPEST = 0.42  # of a side, for a border
 STEP = 7  # levels across a border's inner edge
 STRAIGHT = 0.6  # the share of that edge that must show such a step
 PLAIN = 0.3  # how much a border may vary along its length, against the painting
+SLANT = 5  # rows that the edge of a frame may cross, in a photo taken a little askew
 
 
 def unframed(rgb: Pixels) -> tuple[slice, slice]:
@@ -44,8 +45,7 @@ def _border_depth(picture: NDArray[np.float32]) -> int:
     usual = np.median(variation[height * 2 // 5 : height * 3 // 5])
     deepest = int(DEEPEST * height)
     is_plain = variation[:deepest] <= max(PLAIN * usual, 2.5)
-    # A line or two may vary, where a slanting edge of the frame crosses them.
-    is_painting = np.convolve(~is_plain, np.ones(4), "valid") == 4
+    is_painting = np.convolve(~is_plain, np.ones(SLANT + 1), "valid") > SLANT
     end = int(is_painting.argmax()) + 1 if is_painting.any() else deepest
     steps = np.abs(middle[2 : end + 2] - middle[:end]).max(2) > STEP
     edges = np.flatnonzero((steps.mean(1) >= STRAIGHT) & is_plain[:end])

@@ -19,6 +19,7 @@ from underpaint.media import cube, folders, pictures
 from underpaint.media.alpha import split_alpha
 from underpaint.media.arrays import Pixels, resize, scaled, size_of, to_array
 from underpaint.media.atomic import atomic
+from underpaint.media.decoding import DAMAGE, decoding
 from underpaint.media.masks import Mask
 from underpaint.media.pictures import Source, name_of, read_picture
 from underpaint.models.model import Model, Vector, load_model
@@ -143,10 +144,10 @@ class Style:
 
     @classmethod
     def _of_picture(cls, pixels: Pixels, mask: Source | None, name: str) -> Self:
-        if mask is None and pixels.shape[2] == 3:
-            pixels = pixels[unframed(pixels)]
         region = None if mask is None else Mask(mask)
-        (small, weight), (rgb, kept) = (_weighed(pixels, region, x) for x in (SIDE, KEPT_SIDE))
+        is_whole = region is None and pixels.shape[2] == 3
+        pixels = pixels[unframed(pixels)] if is_whole else _cut_out(pixels, region)
+        (small, weight), (rgb, kept) = (_weighed(pixels, side) for side in (SIDE, KEPT_SIDE))
         if not weight.any():
             raise UnderpaintError(
                 f"{region.name}: leaves nothing of the style"
@@ -155,18 +156,17 @@ class Style:
             )
         if _is_plain(small, weight):
             raise UnderpaintError(f"{name}: is one plain colour, which would erase the picture")
-        if kept.min() < 255:  # a mask's soft edge reaches beyond its region, so that goes too
-            kept = np.where(kept >= 0.9 * kept.max(), kept, np.uint8(0))
-            rgb = split_alpha(np.dstack([rgb, kept]))[0]
         jpeg = _encoded(rgb, "JPEG", quality=93, subsampling="4:4:4")
         return cls(jpeg, kept if kept.min() < 255 else None, _sample=(small, weight))
 
     @classmethod
     def _read(cls, path: Path) -> Self:
-        wrong = ValueError, TypeError, KeyError, RecursionError, Image.DecompressionBombError
-        with blame(path, "not a saved style", SyntaxError, *wrong):
+        wrong = *DAMAGE, KeyError, OverflowError, Image.DecompressionBombError
+        with decoding(path), blame(path, "not a saved style", *wrong):
             with path.open("rb") as file:
-                facts = json.loads(file.read(MAX_BYTES))
+                if len(text := file.read(MAX_BYTES + 1)) > MAX_BYTES:
+                    raise ValueError(f"it is larger than {MAX_BYTES // 10**6} MB")
+            facts = json.loads(text)
             if facts["format"] > FORMAT:
                 raise UnderpaintError(f"{path}: saved by a newer Underpaint; upgrade to use it")
             statistics = np.array(facts["measures"], np.float32)
@@ -227,11 +227,26 @@ def _reduced(pixels: Pixels, side: int) -> Pixels:
     return resize(pixels, scaled(size, factor))
 
 
-def _weighed(pixels: Pixels, region: Mask | None, side: int) -> tuple[Pixels, Pixels]:
-    """Reduced RGB, and how much each of its pixels counts."""
-    rgb, alpha = split_alpha(_reduced(pixels, side))
-    weight = _or_full(alpha, rgb)
-    return rgb, weight if region is None else np.minimum(weight, region.fit(size_of(rgb)))
+def _cut_out(pixels: Pixels, region: Mask | None) -> Pixels:
+    """RGBA that is clear outside the region, so that no colour from there survives a reduction."""
+    rgb = pixels[..., :3]
+    weight = _or_full(pixels[..., 3] if pixels.shape[2] == 4 else None, rgb)
+    if region is not None:
+        weight = np.minimum(weight, region.resized(size_of(rgb)))
+    return np.dstack([rgb, _without_faint(weight)])
+
+
+def _without_faint(weight: Pixels) -> Pixels:
+    return weight * (weight > weight.max() // 2)
+
+
+def _weighed(pixels: Pixels, side: int) -> tuple[Pixels, Pixels]:
+    """Reduced RGB, and how much each of its pixels counts. Clear ones take nearby colours."""
+    pixels = _reduced(pixels, side)
+    if pixels.shape[2] == 4:  # the colours of nearly clear pixels are rounded coarsely
+        pixels = np.dstack([pixels[..., :3], _without_faint(pixels[..., 3])])
+    rgb, alpha = split_alpha(pixels)
+    return rgb, _or_full(alpha, rgb)
 
 
 def _or_full(weight: Pixels | None, rgb: Pixels) -> Pixels:
