@@ -2,10 +2,15 @@
 
 import math
 import re
+from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, fields
 from fractions import Fraction
+from functools import cached_property
 from numbers import Integral, Real
 from typing import Any, Literal, get_args
+
+import numpy as np
 
 from underpaint.errors import UnderpaintError
 from underpaint.media.arrays import scaled
@@ -14,7 +19,9 @@ from underpaint.media.decoding import check_size
 
 Mode = Literal["art", "photo"]
 Method = Literal["brushwork", "fast", "best", "gatys", "wct"]
+Codec = Literal["h264", "hevc", "av1", "vp9", "prores"]
 Time = float | Fraction | str
+Ramp = Mapping[Any, float] | str
 
 MAX_STROKE = 8
 DEFAULT_STEPS = 100
@@ -36,6 +43,8 @@ class Options:
     as far as the two scenes are alike"""
     keep_colors: bool = False
     """the style's brushwork in the photo's colours"""
+    invert_mask: bool = False
+    """paint where a mask is black or clear, so that a cut-out protects its subject"""
     stroke: Literal["auto", "native"] | float = "auto"
     """size of the brushwork: auto grows with the picture, a number is a multiple of auto,
     native is the finest"""
@@ -113,12 +122,27 @@ class ClipOptions:
     """stop at this time of the clip"""
     fps: float | Fraction | None = None
     """rate of a folder of frames (default: 25)"""
+    ramp: Ramp | None = field(default=None, metadata={"metavar": "TIME=SHARE,..."})
+    """vary the strength over a clip: 0=0,2=1 brings the painting in over its first two seconds"""
+    codec: Codec | None = None
+    """of a video (default: h264, but hevc to keep 10 bits, and vp9 in .webm)"""
+    quality: int | None = None
+    """of a video, from 1, the smallest, to 100, the best (default: 70)"""
 
     def __post_init__(self) -> None:
         if (span := self.span).end is not None and span.end <= span.start:
             raise UnderpaintError(f"end must be after start, not {self.end}")
         if self.fps is not None and not (isinstance(self.fps, Real) and 0.01 <= self.fps <= 1000):
             raise UnderpaintError(f"fps must be from 0.01 to 1000, not {self.fps}")
+        if self.codec not in (None, *get_args(Codec)):
+            raise UnderpaintError(
+                f"codec must be {' or '.join(get_args(Codec))}, not {self.codec!r}"
+            )
+        if not _is_count(self.quality) or (self.quality or 0) > 100:
+            raise UnderpaintError(
+                f"quality must be a whole number from 1 to 100, not {self.quality!r}"
+            )
+        self.share_at(Fraction(0))  # a bad ramp raises
 
     @property
     def given(self) -> list[str]:
@@ -133,6 +157,26 @@ class ClipOptions:
     @property
     def rate(self) -> Fraction:
         return Fraction(self.fps or DEFAULT_FPS).limit_denominator(1001)
+
+    def share_at(self, time: Fraction) -> float:
+        """The share of the strength that the ramp gives at this second of the input."""
+        return 1 if self.ramp is None else float(np.interp(float(time), *self._ramp_points))
+
+    @cached_property
+    def _ramp_points(self) -> tuple[list[float], list[float]]:
+        """Its seconds, rising, and their shares."""
+        pairs: list[Any] = list(self.ramp.items()) if isinstance(self.ramp, Mapping) else []
+        if isinstance(self.ramp, str):
+            parts = (part.strip().partition("=") for part in self.ramp.split(","))
+            with suppress(ValueError):
+                pairs = [(time, float(share)) for time, _, share in parts]
+        points = {seconds(time, "each time of a ramp"): share for time, share in pairs}
+        if len(points) < max(len(pairs), 2) or not all(map(_is_share, points.values())):
+            raise UnderpaintError(
+                "ramp must give two or more different times a share from 0 to 1, "
+                f"such as 0=0,2=1, not {self.ramp!r}"
+            )
+        return [float(time) for time in sorted(points)], [points[time] for time in sorted(points)]
 
 
 def seconds(time: object, name: str) -> Fraction:

@@ -15,6 +15,7 @@ from underpaint.media.arrays import Pixels, like, to_array, to_eight_bits
 from underpaint.media.clips import Progress
 from underpaint.media.files import check_frames, check_still, is_clip
 from underpaint.media.masks import Mask
+from underpaint.media.mattes import Matte, read_mask
 from underpaint.media.memory import buffered
 from underpaint.media.metadata import Metadata, read_metadata
 from underpaint.media.outputs import Inputs, Job, Location, label_for, plan_one
@@ -23,7 +24,7 @@ from underpaint.media.saving import Picture, write_picture
 from underpaint.media.sixteen_bit import deep_pixels, read_deep
 from underpaint.models.manifest import GradingManifest
 from underpaint.models.model import Model, load_model
-from underpaint.options import ClipOptions, Options, Time, options_in
+from underpaint.options import ClipOptions, Codec, Options, Ramp, Time, options_in
 from underpaint.render.painter import Painter
 from underpaint.style.mixing import mixes, read_styles
 from underpaint.style.style import Style, is_lut, mode_for
@@ -40,7 +41,7 @@ PARTS = {
     "_masks": {"mask"},
     "_model": {"model", "mode", "device"},
 }
-PARTS["_looks"] = {"shoot", "weights", "palette", "stroke"}.union(*PARTS.values())
+PARTS["_looks"] = {"shoot", "weights", "palette", "stroke", "invert_mask"}.union(*PARTS.values())
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,7 +61,8 @@ class Stylizer(Options):
     weights: Sequence[float] | None = None
     """Each style's share of the mix; equal by default."""
     mask: Source | Sequence[Source] | None = None
-    """Paint only where it is white; or a list with one for each style, giving its region."""
+    """Paint only where it is white; or a list with one for each style, giving its region.
+    For `write`, it may be a clip."""
     style_mask: Source | Sequence[Source] | None = None
     """For each style, the region of its picture to use. One picture may have several."""
     shoot: Source | Sequence[Source] | None = None
@@ -157,15 +159,19 @@ class Stylizer(Options):
         start: Time | None = None,
         end: Time | None = None,
         fps: float | Fraction | None = None,
+        ramp: Ramp | None = None,
+        codec: Codec | None = None,
+        quality: int | None = None,
         progress: Progress | None = None,
     ) -> Path:
         """Paint a picture, animation, video or folder of frames into a file, and return its path.
 
-        A clip becomes numbered PNG frames if `output` is a folder or ends in a slash. `progress`
-        hears the frames done, and about how many there are. `ClipOptions` explains the rest.
+        A clip becomes numbered frames if `output` is a folder, ends in a slash or is a pattern such
+        as f_%04d.png. "-" is standard input or output. `progress` hears the frames done, and about
+        how many there are. `ClipOptions` explains the keywords from `start` to `quality`.
         With `skip_existing`, an output that exists is left as it is.
         """
-        clip = ClipOptions(start=start, end=end, fps=fps)
+        clip = ClipOptions(start=start, end=end, fps=fps, ramp=ramp, codec=codec, quality=quality)
         outputs.check_writing(source, output, overwrite, skip_existing)
         styles = _as_list(self.style)
         job = plan_one(Path(source), output, label_for(styles), ".png" if self.reversible else None)
@@ -183,7 +189,8 @@ class Stylizer(Options):
             self._refuse_hiding(job.source)
             if self.keep_metadata:
                 raise UnderpaintError(f"{job.source}: metadata is kept only for still pictures")
-            paint_file(job, clip, self._painter, self._wiped, progress)
+            clean = hiding.wipe if clip.ramp else self._wiped
+            paint_file(job, clip, self._painter, clean, progress)
         elif self.reversible:
             hiding.check_format(job.target)
             self(job.source).save(job.target)
@@ -218,8 +225,8 @@ class Stylizer(Options):
         return read_styles(_as_list(self.style), _as_list(self.style_mask))
 
     @cached_property
-    def _masks(self) -> list[Mask]:
-        return [Mask(mask) for mask in _as_list(self.mask)]
+    def _masks(self) -> list[Mask | Matte]:
+        return [read_mask(mask) for mask in _as_list(self.mask)]
 
     @cached_property
     def _model(self) -> Model:

@@ -17,7 +17,7 @@ from PIL import Image
 from underpaint.errors import UnderpaintError
 from underpaint.media.arrays import Pixels, to_array
 from underpaint.media.clips import Clip, Frame
-from underpaint.media.files import write_clip
+from underpaint.media.files import Destination
 
 POLL = 0.004  # seconds between readings of a command's memory
 
@@ -90,4 +90,4 @@ def write_pan(path: Path, width: int, height: int, count: int) -> None:
     """A video that pans over a scene."""
     wide, tick = scene(width + count, height), Fraction(1, 30)
     frames = (Frame(wide[:, i : i + width], i * tick, tick) for i in range(count))
-    write_clip(Clip(path, frames, count, 1 / tick, tick), path, as_frames=False)
+    Destination(path).write(Clip(path, frames, count, 1 / tick, tick))

@@ -11,7 +11,7 @@ from underpaint.cli.painting import files_of
 from underpaint.cli.terminal import printable, progress_bar, say
 from underpaint.errors import UnderpaintError
 from underpaint.media.atomic import OutputExistsError
-from underpaint.media.clips import Progress
+from underpaint.media.clips import PIPE, Progress
 from underpaint.media.outputs import Inputs, Job, check_writing, label_for, plan
 from underpaint.options import Options, options_in
 from underpaint.style.style import is_collection, styles_in
@@ -102,7 +102,8 @@ class Batch:
                 self._fail(error, 1)
         else:
             self.painted += 1
-            print(printable(job.target))
+            if job.target != PIPE:
+                print(printable(job.target))
 
     def _fail(self, error: UnderpaintError, jobs: int) -> None:
         self.failed += jobs

@@ -29,7 +29,7 @@ def register(commands: Commands) -> None:
         default=argparse.SUPPRESS,
         help="the longer side of each painting, in pixels (default: 400)",
     )
-    add_flags(parser, Options(), leave_out=("size", "panorama"))
+    add_flags(parser, Options(), leave_out=("size", "panorama", "invert_mask"))
     add_output(parser, "a file, or a folder/ (default: INPUT-styles.jpg in the current folder)")
     parser.set_defaults(run=run)
 

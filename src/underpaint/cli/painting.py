@@ -13,6 +13,7 @@ from underpaint.cli.terminal import say
 from underpaint.engines.openvino import KEPT_SIZES
 from underpaint.errors import UnderpaintError
 from underpaint.media.arrays import size_of
+from underpaint.media.clips import PIPE
 from underpaint.media.files import is_clip
 from underpaint.media.pictures import upright_size
 from underpaint.models.model import Model, load_model
@@ -46,7 +47,7 @@ def add_painting(
         "--mask",
         action="append",
         default=[],
-        help="paint only where it is white; one for each style gives each a region",
+        help="a picture or clip: paint where it is white; one for each style gives each a region",
     )
     parser.add_argument(
         "--style-mask",
@@ -89,7 +90,7 @@ def stylizer_from(arguments: argparse.Namespace, inputs: Sequence[Path], **other
     if len(set(_sizes(inputs[:LOOK_AHEAD]))) > KEPT_SIZES:
         model = model.for_any_size()
     given = chosen(arguments, "weights", "mask", "style_mask", "hider", "device", "keep_metadata")
-    if inputs and given.get("device", "cpu") == "cpu":
+    if inputs and inputs[0] != PIPE and given.get("device", "cpu") == "cpu":
         Thread(target=_prepare, args=(model, options, inputs[0])).start()
     given |= {"style": arguments.style, **options_in(options), **others}
     return Stylizer(model=model, **given)

@@ -16,6 +16,11 @@ from underpaint.media.pictures import upright_size
 from underpaint.options import ClipOptions, Options
 from underpaint.video.jobs import check_options
 
+OUTPUT = (
+    "a file, a folder/, frames such as f_%%04d.png, or - for a pipe "
+    "(default: INPUT-STYLE in the current folder)"
+)
+
 
 def register(commands: Commands) -> None:
     stylize = commands.add_parser("stylize", help="paint pictures, animations and videos")
@@ -28,14 +33,18 @@ def register(commands: Commands) -> None:
 
     translate = commands.add_parser("translate", help="run a model that has one look, such as CUT")
     translate.add_argument("--model", metavar="DIR", required=True, help="its model folder")
-    add_flags(translate, Options(), leave_out=("mode", "palette", "method", "steps"))
+    add_flags(translate, Options(), leave_out=("mode", "palette", "method", "steps", "invert_mask"))
     translate.set_defaults(style=[], weights=None, mask=[], style_mask=[], separately=False)
 
     for parser in (stylize, translate):
         parser.add_argument(
-            "inputs", nargs="+", type=Path, metavar="INPUT", help="files or folders"
+            "inputs",
+            nargs="+",
+            type=Path,
+            metavar="INPUT",
+            help="files or folders; - reads a video from a pipe",
         )
-        add_output(parser, "a file, or a folder/ (default: INPUT-STYLE in the current folder)")
+        add_output(parser, OUTPUT)
         add_flags(parser, ClipOptions(), leave_out=["fps"])
         parser.add_argument(
             "--skip-existing",

@@ -97,6 +97,9 @@ def flatten(pixels: Pixels, shade: int = 255) -> Pixels:
     """RGB, with any transparency laid over a grey of that shade."""
     if pixels.shape[2] == 3:
         return pixels
+    if pixels.dtype == np.uint16:
+        grey, alpha = np.float32(257 * shade), pixels[..., 3:] / np.float32(65535)
+        return (grey + (pixels[..., :3] - grey) * alpha).round().astype(np.uint16)
     image, backdrop = Image.fromarray(pixels), Image.new("RGB", size_of(pixels), (shade,) * 3)
     backdrop.paste(image, mask=image)
     return to_array(backdrop)

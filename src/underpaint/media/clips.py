@@ -10,6 +10,9 @@ lazy from av.container import InputContainer
 
 from underpaint.media.arrays import Pixels
 
+PIPE = Path("-")
+"""As an input, standard input; as an output, standard output."""
+
 
 @dataclass(frozen=True)
 class Frame:
@@ -74,6 +77,12 @@ class Clip:
     """About how many seconds it lasts, if the file says."""
     origin: Fraction = Fraction(0)
     """The second of the whole clip at which this part of it begins."""
+    delay: Fraction = Fraction(0)
+    """The seconds by which the whole clip's first frame comes after its sound begins."""
+    bits: int = 8
+    """The depth of each channel in the file."""
+    is_deep: bool = False
+    """Whether its frames are uint16."""
 
 
 def refilled(items: Iterable[Frame | Packet], pictures: Iterable[Pixels]) -> Items:

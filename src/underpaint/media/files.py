@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from pathlib import Path
 from typing import Literal
@@ -11,17 +11,17 @@ from typing import Literal
 import numpy as np
 
 from underpaint.errors import UnderpaintError
-from underpaint.media import animations, folders, pictures, saving
+from underpaint.media import animations, folders, pictures, saving, sixteen_bit
 from underpaint.media.arrays import Pixels
-from underpaint.media.clips import ALL, Clip, Frame, Progress, Span, spread
+from underpaint.media.clips import ALL, PIPE, Clip, Frame, Progress, Span, spread
 from underpaint.media.cutting import cut
+from underpaint.media.numbering import Numbering, is_pattern
+from underpaint.media.video import formats
 lazy from underpaint.media.video.reading import read_video
 lazy from underpaint.media.video.tracks import name_dropped, other_streams
 lazy from underpaint.media.video.writing import write_video
 
-# Formats that state the shape of their pixels. For the others, pixels are made square.
-WITH_ASPECT = (".mp4", ".mov", ".mkv")
-VIDEO_OUTPUTS = (*WITH_ASPECT, ".webm")
+VIDEO_OUTPUTS = tuple(formats.FORMATS)
 CLIP_OUTPUTS = (*VIDEO_OUTPUTS, *animations.SUFFIXES)
 VIDEO_SUFFIXES = frozenset(
     ".mp4 .m4v .mov .mkv .webm .avi .ts .mts .m2ts .mpg .mpeg .vob .3gp "
@@ -30,10 +30,17 @@ VIDEO_SUFFIXES = frozenset(
 LONG = 600  # frames
 
 
+def is_frames(path: Path) -> bool:
+    """Whether an input is a folder, or a pattern such as f_%04d.png."""
+    return path != PIPE and (path.is_dir() or is_pattern(path))
+
+
 def kind_of(path: Path) -> Literal["still", "animation", "video", "frames"]:
     """What an input is, by its header. Whatever is no picture may be a video."""
-    if path.is_dir():
+    if is_frames(path):
         return "frames"
+    if path == PIPE:
+        return "video"
     try:
         with pictures.open_picture(path) as image:
             return "animation" if animations.is_animation(image, path) else "still"
@@ -74,26 +81,35 @@ def check_frames(frames: object) -> None:
 
 
 @contextmanager
-def open_clip(path: Path, rate: Fraction, square: bool, span: Span = ALL) -> Iterator[Clip]:
+def open_clip(
+    path: Path, rate: Fraction, square: bool, span: Span = ALL, deep: bool = False
+) -> Iterator[Clip]:
     """Open a span of a video, an animation or a folder of frames, by its contents, not its name.
 
-    `rate` is the frames a second of a folder; files have their own. With `square`, an anamorphic
-    video is stretched to square pixels. Frames are decoded as `Clip.items` is read, so damage may
-    raise `UnderpaintError` then as well as now.
+    `rate` is the frames a second of numbered frames; files have their own. With `square`, an
+    anamorphic video is stretched to square pixels. With `deep`, frames of over 8 bits are uint16.
+    They are decoded as `Clip.items` is read, so damage may raise `UnderpaintError` then too.
     """
     with ExitStack() as stack:
-        if path.is_dir():
-            clip = folders.read_frames(path, rate, span.start)
+        if (kind := kind_of(path)) == "frames":
+            clip = folders.read_frames(path, rate, span.start, deep)
+        elif kind == "video":
+            clip = read_video(path, square, span, deep, stack)
         else:
-            clip = _open_file(path, square, span, stack)
+            clip = animations.read_animation(stack.enter_context(pictures.open_picture(path)), path)
         yield clip if span == ALL else cut(clip, span)
 
 
 def skim(
-    path: Path, span: Span, work: Callable[[Pixels], Pixels], most: int, progress: Progress | None
+    path: Path,
+    rate: Fraction,
+    span: Span,
+    work: Callable[[Pixels], Pixels],
+    most: int,
+    progress: Progress | None,
 ) -> list[Pixels]:
     """Apply `work` to at most `most` frames from all over a clip. Of a long video, to keyframes."""
-    with open_clip(path, Fraction(25), square=True, span=span) as clip:
+    with open_clip(path, rate, square=True, span=span) as clip:
         if clip.container and (clip.count or 0) > LONG:
             for stream in clip.container.streams.video:
                 if stream.cctx is not None:
@@ -102,34 +118,61 @@ def skim(
         return spread(clip, work, most, progress)
 
 
-def _open_file(path: Path, square: bool, span: Span, stack: ExitStack) -> Clip:
-    try:
-        return animations.read_animation(stack.enter_context(pictures.open_picture(path)), path)
-    except pictures.NotAPictureError:
-        return read_video(path, square, span, stack)
+@dataclass(frozen=True)
+class Destination:
+    """Where and how a clip is written: as a video or an animation, by the suffix of `path`."""
 
+    path: Path
+    as_frames: bool = False
+    """Whether `path` is rather a folder or a pattern, for numbered frames."""
+    one_frame: bool = False
+    """Whether it is rather a picture, for the first frame."""
+    codec: str | None = None
+    quality: int | None = None
 
-def write_clip(clip: Clip, path: Path, as_frames: bool, one_frame: bool = False) -> None:
-    """Write a video or an animation, by the suffix of `path`, or with `as_frames` a folder of PNGs.
+    @property
+    def video(self) -> formats.Format | None:
+        return None if self.as_frames else formats.format_of(self.path)
 
-    With `one_frame`, write a picture of its first frame. Nothing appears unless all of it is
-    written. Tracks that `path` cannot hold are logged.
-    """
-    suffix = "" if as_frames else path.suffix.lower()
-    frames = (item for item in clip.items if isinstance(item, Frame))
-    if one_frame:
-        return saving.write_picture(next(frames).pixels, path)
-    if not as_frames and suffix not in CLIP_OUTPUTS:
-        allowed = " ".join(s for s in CLIP_OUTPUTS if s != ".png")
-        raise UnderpaintError(
-            f"{path}: {clip.path} moves, so write it as {allowed}, or to a folder/"
-        )
-    if clip.container and suffix not in VIDEO_OUTPUTS:
-        name_dropped(path, other_streams(clip.container))
-    if as_frames:
-        folders.write_frames(frames, path)
-    elif suffix in VIDEO_OUTPUTS:
-        write_video(clip, path)
-    else:
-        animations.write_animation(frames, clip.plays, path)
-    return None
+    @property
+    def keeps_aspect(self) -> bool:
+        """Whether it states the shape of its pixels. For the others, pixels must be square."""
+        return self.video is not None and self.video.container != "webm"
+
+    @property
+    def bits(self) -> int:
+        """The greatest depth that it is written with."""
+        if self.video:
+            return formats.choose_codec(self.path, self.codec, is_deep=True).bits
+        if not (self.as_frames or self.one_frame):
+            return 8
+        picture = Numbering.of(self.path).path(1) if self.as_frames else self.path
+        return 16 if saving.format_for(picture)["format"] in sixteen_bit.FORMATS else 8
+
+    def check(self) -> None:
+        """Raise `UnderpaintError` for a codec or quality that does not suit it."""
+        if self.video:
+            formats.choose_codec(self.path, self.codec, is_deep=False)
+        elif self.codec or self.quality:
+            name, videos = "codec" if self.codec else "quality", " ".join(VIDEO_OUTPUTS)
+            raise UnderpaintError(f"{self.path}: {name} is for video, which is one of {videos}")
+
+    def write(self, clip: Clip) -> None:
+        """No file appears unless all is written. Tracks that it cannot hold are logged."""
+        frames = (item for item in clip.items if isinstance(item, Frame))
+        if self.video:
+            write_video(clip, self.path, self.codec, self.quality)
+        elif self.one_frame:
+            saving.write_picture(next(frames).pixels, self.path)
+        elif self.as_frames or self.path.suffix.lower() in animations.SUFFIXES:
+            if clip.container:
+                name_dropped(self.path, other_streams(clip.container))
+            if self.as_frames:
+                folders.write_frames(frames, self.path)
+            else:
+                animations.write_animation(frames, clip.plays, self.path)
+        else:
+            allowed = " ".join(suffix for suffix in CLIP_OUTPUTS if suffix != ".png")
+            raise UnderpaintError(
+                f"{self.path}: {clip.path} moves, so write it as {allowed}, or to a folder/"
+            )

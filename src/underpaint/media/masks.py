@@ -14,18 +14,21 @@ TOLERANCE = 8  # levels within which a value counts as black, as white or as the
 class Mask:
     """A region, from any picture of the right proportions or from a boolean array."""
 
-    def __init__(self, source: Source) -> None:
-        self.name = name_of(source, "the mask")
+    def __init__(
+        self,
+        source: Source,
+        name: str = "the mask",
+        is_cut_out: bool | None = None,
+        is_lossy: bool = False,
+    ) -> None:
+        """`is_cut_out` says whether its alpha alone counts; by default the picture decides.
+
+        If it `is_lossy`, as a video's frame is, faint levels are noise and not labels.
+        """
+        self.name = name_of(source, name)
         if isinstance(source, np.ndarray) and source.dtype == bool:
             source = source * np.uint8(255)
-        pixels = read_picture(source)
-        brightness = np.maximum.reduce(pixels[..., :3].T).T
-        if pixels.shape[2] == 3:
-            self._levels = self._full_range(brightness)
-        elif _is_drawn_in_colour(brightness, alpha := pixels[..., 3]):
-            self._levels = (self._full_range(brightness) * alpha.astype("u2") // 255).astype("u1")
-        else:
-            self._levels = self._full_range(alpha)
+        self._levels = self._levels_of(read_picture(source), is_cut_out, is_lossy)
         self._fitted: Pixels | None = None
 
     def resized(self, size: tuple[int, int]) -> Pixels:
@@ -46,6 +49,18 @@ class Mask:
             self._fitted = fitted
         return fitted
 
+    def _levels_of(self, pixels: Pixels, is_cut_out: bool | None, is_lossy: bool) -> Pixels:
+        full = (lambda levels: levels) if is_lossy else self._full_range
+        brightness = brightness_of(pixels)
+        if pixels.shape[2] == 3:
+            return full(brightness)
+        alpha = pixels[..., 3]
+        if is_cut_out is None:
+            is_cut_out = not is_drawn_in_colour(brightness, alpha)
+        if is_cut_out:
+            return full(alpha)
+        return (full(brightness) * alpha.astype("u2") // 255).astype("u1")
+
     def _full_range(self, levels: Pixels) -> Pixels:
         if 1 < levels.max() < 16:
             raise UnderpaintError(
@@ -54,7 +69,12 @@ class Mask:
         return levels * np.uint8(255) if levels.max() == 1 else levels  # as segmenters save them
 
 
-def _is_drawn_in_colour(brightness: Pixels, alpha: Pixels) -> bool:
+def brightness_of(pixels: Pixels) -> Pixels:
+    """The brightest channel of each pixel."""
+    return np.maximum(np.maximum(pixels[..., 0], pixels[..., 1]), pixels[..., 2])
+
+
+def is_drawn_in_colour(brightness: Pixels, alpha: Pixels) -> bool:
     """Whether the colours of a picture with transparency mark the region, and not its alpha alone.
 
     They do if it is drawn in black and white, or if its alpha is too even to mark anything.

@@ -12,6 +12,8 @@ from pathlib import Path
 from underpaint.errors import UnderpaintError, blame
 from underpaint.media import files, folders, pictures, saving
 from underpaint.media.atomic import Guard, OutputExistsError
+from underpaint.media.clips import PIPE
+from underpaint.media.numbering import Numbering, is_pattern
 
 type Location = str | os.PathLike[str]
 
@@ -26,15 +28,21 @@ class Job:
     source: Path
     target: Path
     as_frames: bool = False
-    """Whether `target` is a folder for the numbered frames of a clip."""
+    """Whether `target` is a folder or a pattern, for the numbered frames of a clip."""
 
     def check(self, inputs: Inputs, overwrite: bool) -> None:
         """Raise `UnderpaintError` if it is already clear that the result cannot be written."""
         if not files.is_clip(self.source):
+            if self.target == PIPE:
+                raise UnderpaintError(
+                    f"{self.source}: is a still picture, and a pipe carries video"
+                )
             saving.format_for(self.target)
-        paths = [self.target]
+        paths = [] if self.target == PIPE else [self.target]
         if self.as_frames:
-            paths = [self.target / folders.frame_name(1), *folders.own_frames(self.target)]
+            names = Numbering.of(self.target)
+            saving.format_for(names.path(1))
+            paths = [names.path(1), *folders.own_frames(names)]
         for path in paths:
             inputs.protect(path, overwrite)
 
@@ -49,7 +57,7 @@ class Job:
 class Inputs:
     """The files that a command reads, recognised under any name, spelling or link.
 
-    `sources` that are not paths are ignored. A folder stands for the files in it.
+    `sources` that are not paths are ignored. A folder or a pattern stands for its files.
     """
 
     def __init__(self, sources: Iterable[object]) -> None:
@@ -57,6 +65,10 @@ class Inputs:
         for folder in [path for path in paths if os.path.isdir(path)]:
             with blame(folder, "cannot be listed"):
                 paths += folder.iterdir()
+        for pattern in [path for path in paths if is_pattern(path)]:
+            paths += Numbering.of(pattern).existing().values()
+        if PIPE in paths:
+            paths.append(Path("/dev/stdin"))  # which may be a file
         self._identities = {_identity(path) for path in paths} - {None}
 
     def protect(self, target: Path, overwrite: bool) -> None:
@@ -119,6 +131,8 @@ def skipping(existing: bool) -> AbstractContextManager[None]:
 
 def is_folder(output: Location) -> bool:
     """Whether an output names a folder: one that exists, or any name that ends in a slash."""
+    if os.fspath(output) == str(PIPE):
+        return False
     return os.fspath(output).endswith(("/", os.sep)) or os.path.isdir(_resolved(Path(output)))
 
 
@@ -138,7 +152,13 @@ def plan_one(source: Path, output: Location | None, label: str, suffix: str | No
 
     `suffix` defaults to the source's own if that format can be written, else .png or .mp4.
     """
-    if output is not None and is_folder(output) and files.is_clip(source):
+    if source == PIPE and output is None:
+        raise UnderpaintError("-: standard input has no name, so give an output")
+    if (
+        output is not None
+        and (is_folder(output) or is_pattern(Path(output)))
+        and files.is_clip(source)
+    ):
         return Job(source, Path(output), as_frames=True)
     return Job(source, plan_file(source, output, label, suffix or _suffix_for(source)))
 
@@ -156,8 +176,13 @@ def plan(
     Other arguments are as for `plan_one`. No two jobs get the same target.
     """
     names_file = output is not None and not is_folder(output) and bool(Path(output).suffix)
+    names_file |= output == str(PIPE)
     if isinstance(labels, str) and len(sources) == 1 and (names_file or not sources[0].is_dir()):
         return [plan_one(sources[0], output, labels, suffix)], []
+    if PIPE in sources:
+        raise UnderpaintError(
+            "-: standard input is read once, so it takes no other input and one style"
+        )
     if names_file:
         several = "inputs" if isinstance(labels, str) else "styles"
         raise UnderpaintError(f"{output}: several {several} need a folder/ as their output")
@@ -194,7 +219,7 @@ def label_for(styles: Sequence[object]) -> str:
 
 
 def _suffix_for(source: Path) -> str:
-    own = source.suffix.lower()
+    own = "" if is_pattern(source) else source.suffix.lower()
     if own in (*saving.FORMATS, *files.VIDEO_OUTPUTS):
         return own
     return ".png" if own in pictures.SUFFIXES else ".mp4"

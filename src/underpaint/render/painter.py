@@ -10,6 +10,7 @@ from underpaint.errors import UnderpaintError
 from underpaint.media.alpha import join_alpha, split_alpha
 from underpaint.media.arrays import Pixels, resize, size_of
 from underpaint.media.masks import Mask
+from underpaint.media.mattes import Matte
 from underpaint.models.manifest import GradingManifest
 from underpaint.models.model import Model
 from underpaint.options import Options
@@ -21,6 +22,9 @@ from underpaint.style.mixing import Mix
 lazy from underpaint.render import blending
 lazy from underpaint.render.brushwork.renderer import BrushworkRenderer
 lazy from underpaint.render.grading.renderer import GradingRenderer, Look
+
+type Masks = Sequence[Mask] | None
+"""A frame's own masks, in place of the painter's."""
 
 log = logging.getLogger(__name__)
 
@@ -71,10 +75,12 @@ class Painter:
         model: Model,
         options: Options,
         mixes: Sequence[Mix],
-        masks: Sequence[Mask],
+        masks: Sequence[Mask | Matte],
         looks: Sequence[Look] = (),
     ) -> None:
         """`looks` are a set's transforms, one for each region."""
+        if options.invert_mask and not masks:
+            raise UnderpaintError("invert_mask needs a mask")
         if options.enlarge and model.manifest.mode == "photo":
             raise UnderpaintError("enlarge is for the art mode; a photograph would only be blurred")
         self.is_framewise = _has_only_luts(model, options, mixes) or options.strength == 0
@@ -107,11 +113,11 @@ class Painter:
         shows_input = self.masks or self._refine or not self.renderer.replaces_pixels
         return self.options.replaces_pixels and not shows_input
 
-    def paint(self, pixels: Pixels) -> Pixels:
+    def paint(self, pixels: Pixels, masks: Masks = None) -> Pixels:
         """The painting of RGB or RGBA pixels, as a new array with the same channels."""
         if self.options.strength == 0:
-            return self.unpainted(pixels)
-        canvas = self.canvas(pixels)
+            return self.unpainted(pixels, masks)
+        canvas = self.canvas(pixels, masks=masks)
         paintings = (self.renderer.still(canvas, region) for region in canvas.regions)
         if self._refine:
             return self.compose(canvas, (self._refine(canvas.photo, x) for x in paintings))
@@ -121,16 +127,16 @@ class Painter:
         """The pixels at the size of the result."""
         return resize(pixels, self.options.result_size(size_of(pixels)))
 
-    def unpainted(self, pixels: Pixels) -> Pixels:
+    def unpainted(self, pixels: Pixels, masks: Masks = None) -> Pixels:
         """The result at a strength of 0."""
-        self._regions(pixels := self.fit(pixels))  # a mask of another shape is refused all the same
+        self._regions(pixels := self.fit(pixels), masks)  # one of another shape is still refused
         return pixels.copy()
 
-    def canvas(self, pixels: Pixels, window: Window = WHOLE) -> Canvas:
+    def canvas(self, pixels: Pixels, window: Window = WHOLE, masks: Masks = None) -> Canvas:
         """Of these rows and columns of the result."""
         pixels = self.fit(pixels)
         margin = margin_for(pixels[window].shape[1]) if self.options.panorama else 0
-        regions = self._regions(pixels, window, margin)
+        regions = self._regions(pixels, masks, window, margin)
         pixels = wrapped(pixels if window == WHOLE else pixels[window].copy(), margin)
         photo, alpha = split_alpha(pixels)
         return Canvas(photo, alpha, self.renderer.view(photo), regions, margin)
@@ -146,9 +152,12 @@ class Painter:
             blending.lay(result, layer, masks[i], [*masks[:i], *masks[i + 1 :]], i)
         return joined(join_alpha(result, canvas.alpha), canvas.margin)
 
-    def _regions(self, photo: Pixels, window: Window = WHOLE, margin: int = 0) -> list[Region]:
-        masks = [wrapped(mask.fit(size_of(photo))[window], margin) for mask in self.masks]
-        return [Region(*parts) for parts in zip_longest(self.mixes, self.codes, masks, self.looks)]
+    def _regions(
+        self, photo: Pixels, masks: Masks, window: Window = WHOLE, margin: int = 0
+    ) -> list[Region]:
+        fitted = (mask.fit(size_of(photo))[window] for mask in masks or self.masks)
+        levels = [wrapped(~x if self.options.invert_mask else x, margin) for x in fitted]
+        return [Region(*parts) for parts in zip_longest(self.mixes, self.codes, levels, self.looks)]
 
     def _adjusted(self, painting: Pixels, photo: Pixels) -> Pixels:
         if self.options.keep_colors:

@@ -32,8 +32,8 @@ class Fade:
     def _scaled(self, pixels: Pixels, gain: float) -> Pixels:
         if self.level == 1:
             return pixels
-        rgb = pixels[..., :3]
-        rgb = cv2.addWeighted(rgb, gain, rgb, 0, self.shade * (1 - gain))
+        rgb, shade = pixels[..., :3], self.shade / 255 * np.iinfo(pixels.dtype).max
+        rgb = cv2.addWeighted(rgb, gain, rgb, 0, shade * (1 - gain))
         return rgb if pixels.shape[2] == 3 else np.dstack([rgb, pixels[..., 3]])
 
 

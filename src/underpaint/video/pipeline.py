@@ -11,13 +11,15 @@ from itertools import batched, count, groupby
 from typing import Any
 
 from underpaint.media.ahead import ahead
-from underpaint.media.arrays import Pixels
+from underpaint.media.arrays import Pixels, to_eight_bits
 from underpaint.media.clips import Clip, Frame, Items, Progress
 from underpaint.models.model import Model
 from underpaint.options import Options
+from underpaint.render.blending import weaken
 from underpaint.render.painter import Painter, choose_renderer, prepare_still, uses_network
 from underpaint.render.renderer import WHOLE, Inference
 from underpaint.render.tiles import tile_size
+from underpaint.video.cues import Cue, Cues
 from underpaint.video.fades import FadeTracker
 from underpaint.video.letterbox import picture_window
 from underpaint.video.shot import CutDetector, Shot, Take, thumbnail_of
@@ -36,17 +38,19 @@ class Pipeline:
 
     def paint(self, frame: Pixels) -> Pixels:
         """The painting of a stream's next frame."""
-        return self._render(self._infer([frame])[0])
+        return self._render(self._infer([(frame, Cue())])[0], Cue())
 
     def paint_clip(
-        self, clip: Clip, write: Callable[[Clip], None], report: Progress | None
+        self, clip: Clip, write: Callable[[Clip], None], report: Progress | None, cues: Cues
     ) -> None:
         """Decode the clip, and have `write` encode it, painted. Its other tracks pass through."""
 
-        def inferred() -> Generator[tuple[Sequence[Any], list[Draft | Pixels]]]:
+        def inferred() -> Generator[tuple[Sequence[Any], list[tuple[Draft | Pixels, Cue]]]]:
             with closing(ahead(clip.items)) as decoded:
                 for items in batched(decoded, self._painter.model.engine.batch, strict=False):
-                    yield items, self._infer([x.pixels for x in items if isinstance(x, Frame)])
+                    frames = [(x.pixels, cues(x)) for x in items if isinstance(x, Frame)]
+                    drafts = zip(self._infer(frames), frames, strict=True)
+                    yield items, [(draft, cue) for draft, (_, cue) in drafts]
 
         def rendered() -> Items:
             done = count(1)
@@ -54,7 +58,7 @@ class Pipeline:
                 for items, drafts in batches:
                     for item in items:
                         if isinstance(item, Frame):
-                            item = replace(item, pixels=self._render(drafts.pop(0)))
+                            item = replace(item, pixels=self._render(*drafts.pop(0)))
                             if report:
                                 report(next(done), clip.count)
                         yield item
@@ -62,21 +66,32 @@ class Pipeline:
         with closing(rendered()) as items:
             write(replace(clip, items=items))
 
-    def _infer(self, frames: Sequence[Pixels]) -> list[Draft | Pixels]:
+    def _infer(self, frames: Sequence[tuple[Pixels, Cue]]) -> list[Draft | Pixels]:
         """Do all that needs no past for the next frames. That may be all there is to do."""
-        painter, frames = self._painter, [self._clean(frame) for frame in frames]
-        if not frames or painter.is_framewise:
-            return [painter.paint(frame) for frame in frames]
+        painter = self._painter
         drafts: list[Draft | Pixels] = []
-        takes = (self._shot_of(frame).take(frame) for frame in map(painter.fit, frames))
-        for _, alike in groupby(takes, lambda take: take.canvas.view.shape):
-            batch = list(alike)
+        takes = (self._take(self._clean(frame), cue) for frame, cue in frames)
+        for _, alike in groupby(takes, lambda x: isinstance(x, Take) and x.canvas.view.shape):
+            group = list(alike)
+            drafts += [done for done in group if not isinstance(done, Take)]
+            if not (batch := [take for take in group if isinstance(take, Take)]):
+                continue
             views = [take.canvas.view for take in batch for _ in take.conditioning]
             conditionings = [row for take in batch for row in take.conditioning]
             outputs = painter.renderer.infer(views, conditionings)
             found = map(Inference, outputs, conditionings, strict=True)
             drafts += zip(batch, batched(found, len(painter.mixes), strict=True), strict=True)
         return drafts
+
+    def _take(self, frame: Pixels, cue: Cue) -> Take | Pixels:
+        """The frame as its shot takes it; or its result, if that needs no shot."""
+        frame = self._painter.fit(frame)
+        if cue.share == 0:
+            self._shot = None
+            return self._painter.unpainted(frame, cue.masks)
+        if self._painter.is_framewise:
+            return _ramped(self._painter.paint(frame, cue.masks), frame, cue)
+        return self._shot_of(to_eight_bits(frame)).take(frame, cue.masks)
 
     def _shot_of(self, frame: Pixels) -> Shot:
         """The current shot; or a new one, at a cut or where the bars change."""
@@ -92,8 +107,16 @@ class Pipeline:
         return self._shot
 
     @staticmethod
-    def _render(draft: Draft | Pixels) -> Pixels:
-        return draft[0].shot.render(*draft) if isinstance(draft, tuple) else draft
+    def _render(draft: Draft | Pixels, cue: Cue) -> Pixels:
+        if not isinstance(draft, tuple):
+            return draft
+        return _ramped(draft[0].shot.render(*draft), draft[0].frame, cue)
+
+
+def _ramped(painting: Pixels, frame: Pixels, cue: Cue) -> Pixels:
+    if cue.share < 1:
+        weaken(painting, frame, cue.share)
+    return painting
 
 
 def prepare_clip(model: Model, options: Options, size: tuple[int, int]) -> None:

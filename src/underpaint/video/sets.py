@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from fractions import Fraction
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,10 +11,12 @@ import numpy as np
 
 from underpaint.errors import UnderpaintError
 from underpaint.media.arrays import Pixels, resize, size_of
-from underpaint.media.clips import ALL, Progress, Span
+from underpaint.media.clips import ALL, PIPE, Progress, Span
 from underpaint.media.files import is_clip, skim
 from underpaint.media.folders import pictures_in
+from underpaint.media.mattes import Matte
 from underpaint.media.pictures import Source, name_of, read_picture
+from underpaint.options import DEFAULT_FPS
 from underpaint.render.grading.renderer import GradingRenderer, Look
 from underpaint.render.lut import Lut, sample
 from underpaint.render.painter import Painter
@@ -38,6 +41,7 @@ def members(
     progress: Progress | None = None,
     skip_bad: bool = False,
     span: Span = ALL,
+    rate: Fraction = DEFAULT_FPS,
 ) -> Iterator[Member]:
     """Evenly spread pictures of these pictures, folders and clips, read one at a time."""
     listed = [x for source in sources for x in _listed(source)]
@@ -45,7 +49,7 @@ def members(
     for source in chosen:
         try:
             if isinstance(source, str | os.PathLike) and is_clip(Path(source)):
-                yield from _frames(Path(source), span, max(MOST // len(chosen), 3), progress)
+                yield from _frames(Path(source), rate, span, max(MOST // len(chosen), 3), progress)
             else:
                 yield Member(read_picture(source))
         except UnderpaintError:
@@ -75,14 +79,16 @@ def shoot_looks(painter: Painter, sources: Sequence[Source]) -> Sequence[Look]:
     return looks
 
 
-def for_clip(painter: Painter, path: Path, span: Span) -> Painter:
+def for_clip(painter: Painter, path: Path, rate: Fraction, span: Span) -> Painter:
     """The painter for a span of a clip: with one table for all of it, if it grades by tables."""
     renderer = painter.renderer
     has_table = isinstance(renderer, GradingRenderer) and renderer.share < 1
     if not has_table or painter.looks or painter.is_framewise:
         return painter
+    if path == PIPE or any(isinstance(mask, Matte) for mask in painter.masks):
+        return painter  # it is graded as a stream is: neither can be skimmed
     # Damage is reported when the clip is painted.
-    return for_set(painter, members([path], skip_bad=True, span=span))
+    return for_set(painter, members([path], skip_bad=True, span=span, rate=rate))
 
 
 def lut_for(painter: Painter, source: Source, progress: Progress | None) -> Lut:
@@ -120,10 +126,12 @@ def _listed(source: Source) -> Sequence[Source]:
     return [source]
 
 
-def _frames(path: Path, span: Span, most: int, progress: Progress | None) -> Iterator[Member]:
+def _frames(
+    path: Path, rate: Fraction, span: Span, most: int, progress: Progress | None
+) -> Iterator[Member]:
     """Without their bars, and without those in a fade."""
     frames = [
-        Member(x, picture_window(x), True) for x in skim(path, span, _reduced, most, progress)
+        Member(x, picture_window(x), True) for x in skim(path, rate, span, _reduced, most, progress)
     ]
     contrasts = [subsample(x.pixels[x.window])[..., :3].std() for x in frames]
     least = FADED * np.percentile(contrasts, 75)

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from underpaint.media.arrays import Pixels, resize
+from underpaint.media.arrays import Pixels, resize, to_eight_bits
 from underpaint.models.model import Vector
-from underpaint.render.painter import Painter
+from underpaint.render.painter import Masks, Painter
 from underpaint.render.renderer import WHOLE, Canvas, Inference, Window
 from underpaint.render.sampling import subsample
 from underpaint.video.fades import Fade, FadeTracker
@@ -79,10 +79,10 @@ class Shot:
         self._motion = Motion(careful=painter.renderer.flow == "careful")
         self._pasts = [FlowBlender(self._motion) for _ in painter.mixes]
 
-    def take(self, frame: Pixels) -> Take:
+    def take(self, frame: Pixels, masks: Masks = None) -> Take:
         """Take the next frame, at the size of the result."""
-        fade = self.fades.follow(frame[self.window])
-        canvas = self._painter.canvas(fade.undo(frame), self.window)
+        fade = self.fades.follow(to_eight_bits(frame[self.window]))
+        canvas = self._painter.canvas(fade.undo(frame), self.window, masks)
         self._conditioning = self._followed(canvas)
         return Take(self, frame, fade, canvas, self._conditioning)
 

@@ -1,1 +1,1 @@
-"""Video through PyAV, which is slow to import, so only a video brings this package in."""
+"""Video through PyAV, which is slow to import, so only `formats` is loaded without one."""

@@ -3,6 +3,7 @@
 import struct
 from collections.abc import Iterator
 from fractions import Fraction
+from typing import Any
 
 import av
 import numpy as np
@@ -14,12 +15,13 @@ from PIL import Image
 from underpaint.media.arrays import Pixels
 from underpaint.media.clips import ColourTags
 from underpaint.media.pictures import read_picture
-from underpaint.media.profiles import HLG, PQ, profile_for
+from underpaint.media.profiles import HLG, PQ, deep_to_srgb, profile_for
 
 type Filter = tuple[str, str]  # a name and its options
 
 BT709, UNSPECIFIED, BT601 = 1, 2, 6
 MATRICES = (BT709, 5, BT601)  # those that every player and encoder knows
+OPAQUE = 0xFFC0  # and above, in 16 bits: the highest of 10 bits
 # By the signs of the display matrix's a, b, c and d.
 TURNS: dict[tuple[int, ...], list[Filter]] = {
     (-1, 0, 0, 1): [("hflip", "")],
@@ -52,9 +54,18 @@ def _profile(frame: av.VideoFrame) -> bytes | None:
     return profile_for(frame.color_primaries, frame.color_trc)
 
 
+def bits_of(frame: av.VideoFrame) -> int:
+    """The depth of its channels, and at least 8."""
+    return max(8, *(component.bits for component in frame.format.components))
+
+
 def to_pixels(frame: av.VideoFrame) -> Pixels:
-    """A frame from `Display.show` as sRGB pixels: uint8 (H, W, 3), or (H, W, 4) if transparent."""
-    pixels = np.asarray(frame.to_ndarray(), np.uint8)
+    """A frame from `Display.show` as sRGB pixels: (H, W, 3), or (H, W, 4) if transparent."""
+    pixels: Any = frame.to_ndarray()
+    if pixels.dtype == np.uint16:
+        rgb = deep_to_srgb(np.ascontiguousarray(pixels[..., :3]), _profile(frame), "the video")
+        alpha = pixels[..., 3:]
+        return np.dstack([rgb * (alpha > 0), alpha]) if (alpha < OPAQUE).any() else rgb
     if not (profile := _profile(frame)):
         return read_picture(pixels)
     image = Image.fromarray(pixels)
@@ -85,8 +96,11 @@ def _margins(stream: av.VideoStream, first: av.VideoFrame) -> tuple[int, int, in
 class Display:
     """Turns decoded frames into cropped, upright, progressive RGB, all of the first one's size."""
 
-    def __init__(self, stream: av.VideoStream, first: av.VideoFrame, square: bool) -> None:
-        """With `square`, frames are stretched so that their pixels are square."""
+    def __init__(
+        self, stream: av.VideoStream, first: av.VideoFrame, square: bool, deep: bool
+    ) -> None:
+        """With `square`, pixels are made square. With `deep`, more than 8 bits become 16."""
+        self.is_deep = deep and bits_of(first) > 8
         aspect = fraction(stream.sample_aspect_ratio or 1)
         top, bottom, left, right = _margins(stream, first)
         width, height = first.width - left - right, first.height - top - bottom
@@ -140,6 +154,8 @@ class Display:
         filters = [("bwdif", "mode=send_frame:deint=interlaced")] if self._interlaced else []
         # By way of planes, FFmpeg gives the same values in half the time.
         layouts = ("gbrap", "rgba") if has_alpha else ("gbrp", "rgb24")
+        if self.is_deep:
+            layouts = ("gbrap16le", "rgba64le") if has_alpha else ("gbrp16le", "rgb48le")
         filters += [
             *self._crop,
             ("scale", scale),

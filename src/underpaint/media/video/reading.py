@@ -1,5 +1,6 @@
 """Reading a video as a stream: frames with their times, and the packets of its other tracks."""
 
+import os
 from collections import deque
 from collections.abc import Iterator
 from contextlib import ExitStack, nullcontext, suppress
@@ -12,32 +13,71 @@ from av.container import InputContainer
 from av.stream import Disposition
 
 from underpaint.errors import UnderpaintError, blame
-from underpaint.media.clips import Clip, Frame, Items, Span
+from underpaint.media.clips import PIPE, Clip, Frame, Items, Span
 from underpaint.media.video.clocks import Clock, duration_of, start_of
-from underpaint.media.video.picture import Display, fraction, to_pixels
+from underpaint.media.video.picture import Display, bits_of, fraction, to_pixels
 
 MAX_PIXELS = 8192 * 8192
 # Not playlists, which have FFmpeg open other files or the network, nor text, which it renders.
-CONTAINERS = "mov,matroska,avi,mpegts,mpeg,mpegvideo,flv,asf,ogg,mxf,dv,h264,hevc,ivf,yuv4mpegpipe"
+CONTAINERS = (
+    "mov,matroska,avi,mpegts,mpeg,mpegvideo,flv,asf,ogg,mxf,dv,h264,hevc,ivf,nut,yuv4mpegpipe"
+)
 INDEXED = ("mov", "matroska", "avi", "mxf")  # in the others, times may restart midway
 # Seconds that are read before a span: for reordered frames, and for subtitles that are still shown.
 LEAD, SUBTITLE_LEAD = Fraction(1, 2), 10
+PIPE_ADVICE = "FFmpeg writes one with -f matroska or -f nut"
 ZERO = Fraction(0)
 type Decoded = Iterator[av.VideoFrame | av.Packet]
 type Timed = tuple[av.VideoFrame, tuple[Fraction, Fraction]]  # with its time and duration
 
 
-def read_video(path: Path, square: bool, span: Span, stack: ExitStack) -> Clip:
+def read_video(path: Path, square: bool, span: Span, deep: bool, stack: ExitStack) -> Clip:
     """Open a video as a clip, with the packets of its sound and subtitles between the frames.
 
-    With `square`, pixels are made square. Frames well before `span` may be left out. `stack` closes
-    the file. Raises `UnderpaintError` if the file cannot be shown rightly; for damage, that
+    `square` and `deep` are as for `Display`. Frames well before `span` may be left out. `stack`
+    closes the file. Raises `UnderpaintError` if the file cannot be shown rightly; for damage, that
     happens as the items are read.
     """
-    with blame(path, "not a picture or video that Underpaint can read", av.FFmpegError):
-        options = {"format_whitelist": CONTAINERS, "protocol_whitelist": "file"}
-        container = av.open(f"file:{path}", container_options=options)
-        stack.enter_context(container)
+    container = stack.enter_context(_open(path))
+    stream = _video_stream(container, path)
+    stream.cctx.thread_type = "AUTO"
+    _seek(container, stream, span, path)
+    first, decoded = _peek(_decode(container, stream, path), path)
+    display = Display(stream, first, square, deep)
+    rate = fraction(stream.guessed_rate or stream.average_rate or 25)
+    tick = fraction(stream.time_base or 1 / rate)
+    duration = duration_of(container)
+    count = stream.frames or round((duration or 0) * rate) or None
+    clock = Clock(start_of(container), tick, rate)
+    items = _show(_timed(decoded, clock, span.start), display, path)
+    return Clip(
+        path,
+        items,
+        count,
+        rate,
+        tick,
+        aspect=display.aspect,
+        colour=display.colour,
+        container=container,
+        duration=duration,
+        delay=max((stream.start_time or 0) * tick - start_of(container), ZERO),
+        bits=bits_of(first),
+        is_deep=display.is_deep,
+    )
+
+
+def _open(path: Path) -> InputContainer:
+    protocol, name, problem = "file", str(path), "not a picture or video that Underpaint can read"
+    if path == PIPE:
+        if os.isatty(0):
+            raise UnderpaintError("-: standard input is a terminal; pipe a video into it")
+        protocol, name, problem = "fd", "", f"not a video that can be streamed; {PIPE_ADVICE}"
+    with blame(path, problem, av.FFmpegError):
+        options = {"format_whitelist": CONTAINERS, "protocol_whitelist": protocol}
+        return av.open(f"{protocol}:{name}", container_options=options)
+
+
+def _video_stream(container: InputContainer, path: Path) -> av.VideoStream:
     videos = [s for s in container.streams.video if not s.disposition & Disposition.attached_pic]
     if not videos or videos[0].cctx is None:
         raise UnderpaintError(f"{path}: holds no video that Underpaint can decode")
@@ -45,31 +85,15 @@ def read_video(path: Path, square: bool, span: Span, stack: ExitStack) -> Clip:
     if stream.cctx.width * stream.cctx.height > MAX_PIXELS:
         raise UnderpaintError(f"{path}: its frames are over the limit of 8192x8192 pixels")
     _check_dolby_vision(stream, path)
-    stream.cctx.thread_type = "AUTO"
-    _seek(container, stream, span, path)
-    decoded, early = _decode(container, stream, path), []
-    for item in decoded:
-        early.append(item)
-        if isinstance(item, av.VideoFrame):
-            break
-    else:
-        raise UnderpaintError(f"{path}: holds no frame that can be decoded")
-    display = Display(stream, item, square)
-    rate = fraction(stream.guessed_rate or stream.average_rate or 25)
-    tick = fraction(stream.time_base or 1 / rate)
-    duration = duration_of(container)
-    count = stream.frames or round((duration or 0) * rate) or None
-    clock = Clock(start_of(container), tick, rate)
-    items = _show(_timed(chain(early, decoded), clock, span.start), display, path)
-    shape = display.aspect, display.colour
-    return Clip(path, items, count, rate, tick, 0, *shape, container, duration)
+    return stream
 
 
 def _seek(container: InputContainer, stream: av.VideoStream, span: Span, path: Path) -> None:
     """Go to a keyframe before the span, if the file has an index."""
     has_subtitles = container.streams.subtitles and not span.is_instant
     time = min(span.start, duration_of(container) or 0) - (SUBTITLE_LEAD if has_subtitles else LEAD)
-    if time > 0 and stream.time_base and container.format.name.startswith(INDEXED):
+    is_indexed = path != PIPE and container.format.name.startswith(INDEXED)
+    if time > 0 and stream.time_base and is_indexed:
         with blame(path, "damaged or cut short", av.FFmpegError):
             ticks = (time + start_of(container)) / fraction(stream.time_base)
             container.seek(int(ticks), stream=stream)
@@ -86,10 +110,20 @@ def _check_dolby_vision(stream: av.VideoStream, path: Path) -> None:
             )
 
 
+def _decoder(stream: av.VideoStream) -> av.VideoCodecContext:
+    """The stream's own, unless it is VP8 or VP9 with transparency, which only libvpx reads."""
+    name = {"vp8": "libvpx", "vp9": "libvpx-vp9"}.get(stream.cctx.name)
+    if not name or ("alpha_mode", "1") not in ((k.lower(), v) for k, v in stream.metadata.items()):
+        return stream.cctx
+    decoder = av.CodecContext.create(name, "r")
+    assert isinstance(decoder, av.VideoCodecContext)
+    return decoder
+
+
 def _decode(container: InputContainer, stream: av.VideoStream, path: Path) -> Decoded:
     """Decoded frames, and packets of sound and subtitles. Raises if the file ends early."""
     end = longest = ZERO
-    corrupt, last = False, None
+    corrupt, last, decoder = False, None, _decoder(stream)
     with blame(path, "damaged or cut short", av.FFmpegError):
         for packet in container.demux():
             if packet.size:
@@ -100,7 +134,7 @@ def _decode(container: InputContainer, stream: av.VideoStream, path: Path) -> De
             if packet.stream is stream and (packet.size or packet.dts is None):
                 # A broadcast may be recorded from mid-picture; players wait for a whole one.
                 with suppress(av.InvalidDataError) if last is None else nullcontext():
-                    for frame in stream.decode(packet):
+                    for frame in decoder.decode(packet):
                         if container.format.name == "avi":  # it stores no times of showing
                             frame.pts = frame.dts
                         now = (frame.pts or 0) * (stream.time_base or ZERO)
@@ -110,8 +144,20 @@ def _decode(container: InputContainer, stream: av.VideoStream, path: Path) -> De
                 yield packet
     # A file that is cut short often just ends, so compare with the length that it states.
     slack = max(0.2, 2 * float(longest or 1 / (stream.average_rate or 1)))
-    if corrupt or end < (container.duration or 0) / av.time_base - slack:
+    stated = 0 if path == PIPE else (container.duration or 0) / av.time_base  # a pipe's is a guess
+    if corrupt or end < stated - slack:
         raise UnderpaintError(f"{path}: breaks off after {float(end - start_of(container)):.1f} s")
+
+
+def _peek(decoded: Decoded, path: Path) -> tuple[av.VideoFrame, Decoded]:
+    """The first frame, and all the items again."""
+    early = []
+    for item in decoded:
+        early.append(item)
+        if isinstance(item, av.VideoFrame):
+            return item, chain(early, decoded)
+    advice = f"; {PIPE_ADVICE}" * (path == PIPE)
+    raise UnderpaintError(f"{path}: holds no frame that can be decoded{advice}")
 
 
 def _timed(decoded: Decoded, clock: Clock, start: Fraction) -> Iterator[Timed | av.Packet]:

@@ -2,7 +2,6 @@
 
 import logging
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from fractions import Fraction
 from pathlib import Path
 from typing import Any
@@ -15,6 +14,7 @@ from av.subtitles.stream import SubtitleStream
 from underpaint.errors import blame
 from underpaint.media.clips import Clip
 from underpaint.media.video.clocks import MILLISECOND, start_of
+from underpaint.media.video.formats import TrackCodecs
 from underpaint.media.video.picture import fraction
 
 type Convert = Callable[[av.Packet | None], Iterator[av.Packet]]  # None flushes it
@@ -23,16 +23,6 @@ TEXT = ("subrip", "ass", "ssa", "webvtt", "mov_text", "text")
 RARE_AAC = ("Main", "SSR", "LTP")  # profiles that Apple's decoder does not play
 
 log = logging.getLogger(__name__)
-
-
-@dataclass(frozen=True)
-class Codecs:
-    """The encoders for a container's sound and subtitles, chosen so that its players play them."""
-
-    audio: str
-    subtitle: str
-    copied: tuple[str, ...]
-    """The codecs that need no conversion."""
 
 
 def name_dropped(path: Path, streams: list[Stream]) -> None:
@@ -76,7 +66,9 @@ def _chapters(source: InputContainer, clip: Clip) -> Iterator[Any]:
 class Tracks:
     """Carries a video's other tracks into `output`, which is to become `path`."""
 
-    def __init__(self, clip: Clip, output: OutputContainer, codecs: Codecs, path: Path) -> None:
+    def __init__(
+        self, clip: Clip, output: OutputContainer, codecs: TrackCodecs, path: Path
+    ) -> None:
         source = clip.container
         assert source is not None
         self._output, self._name = output, clip.path
@@ -87,6 +79,8 @@ class Tracks:
             if stream.type == "attachment" and output.format.name == "matroska":
                 output.add_stream_from_template(stream)  # the fonts of its subtitles
                 continue
+            if stream.type == "data" and "timecode" in stream.metadata:
+                continue  # it goes with the video track
             is_rare = codec == "aac" and stream.profile in RARE_AAC
             if stream.type in ("audio", "subtitle") and codec in codecs.copied and not is_rare:
                 target, convert = self._copy(stream)

@@ -1,7 +1,9 @@
 """Writing a clip as a video, one frame at a time."""
 
 import logging
-from dataclasses import dataclass
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import av
@@ -9,66 +11,25 @@ import numpy as np
 from av.container import OutputContainer
 from av.video.reformatter import Interpolation, VideoReformatter
 
-from underpaint.errors import blame
+from underpaint.errors import UnderpaintError, blame
 from underpaint.media.arrays import Pixels, flatten, size_of
 from underpaint.media.atomic import atomic
-from underpaint.media.clips import Clip, Frame
-from underpaint.media.video.tracks import Codecs, Tracks
+from underpaint.media.clips import PIPE, Clip, Frame
+from underpaint.media.video.formats import PRORES_ALPHA, Format, choose_codec, format_of
+from underpaint.media.video.timecode import advanced, timecode_of
+from underpaint.media.video.tracks import Tracks
 
-H264 = {"crf": "18", "preset": "superfast"}
-VP9 = {"crf": "26", "b": "0", "deadline": "realtime", "cpu-used": "6", "row-mt": "1"}
+LIMITED = 1  # FFmpeg's number for the range of video levels
 
 log = logging.getLogger(__name__)
 
 
-@dataclass(frozen=True)
-class Format:
-    """How one kind of video file is written."""
-
-    container: str
-    encoder: str
-    options: dict[str, str]
-    tracks: Codecs
-    fine: str | None = None
-    """The pixel format for odd sizes and for frames that were pictures, whose colour is sharp.
-    None where players need H.264's 4:2:0, which has no odd sizes."""
-
-
-MATROSKA = tuple(
-    "aac mp2 mp3 ac3 eac3 dts truehd flac alac opus vorbis "
-    "pcm_u8 pcm_s16le pcm_s16be pcm_s24le pcm_s24be pcm_s32le pcm_f32le "
-    "subrip ass webvtt dvd_subtitle dvb_subtitle hdmv_pgs_subtitle".split()
-)
-FORMATS = {
-    # MP3 is legal in both, but QuickTime and iOS play it silent.
-    ".mp4": Format("mp4", "libx264", H264, Codecs("aac", "mov_text", ("aac", "mov_text"))),
-    ".mov": Format(
-        "mov",
-        "libx264",
-        H264,
-        Codecs("aac", "mov_text", ("aac", "alac", "ac3", "pcm_s16le", "pcm_s24le", "mov_text")),
-    ),
-    ".mkv": Format("matroska", "libx264", H264, Codecs("aac", "ass", MATROSKA), "yuv444p"),
-    ".webm": Format(
-        "webm",
-        "libvpx-vp9",
-        VP9,
-        Codecs("libopus", "webvtt", ("opus", "vorbis", "webvtt")),
-        "yuv420p",
-    ),
-}
-
-
-def write_video(clip: Clip, path: Path) -> None:
-    """Encode a clip atomically in the format of the suffix, with its sound and subtitles."""
-    form = FORMATS[path.suffix.lower()]
-    options = {"movflags": "+faststart"} if form.container in ("mp4", "mov") else {}
-    with (
-        atomic(path) as draft,
-        blame(path, "cannot be written", av.FFmpegError),
-        av.open(f"file:{draft}", "w", form.container, container_options=options) as output,
-    ):
-        encoder = Encoder(output, form, clip, path)
+def write_video(clip: Clip, path: Path, codec: str | None, quality: int | None) -> None:
+    """Encode a clip in the format of the suffix, with its sound, subtitles and timecode."""
+    form = format_of(path)
+    assert form is not None
+    with _opened(path, form) as output:
+        encoder = Encoder(output, form, clip, path, codec, quality)
         tracks = clip.container and Tracks(clip, output, form.tracks, path)
         waiting = []  # the header goes out with the first packet, and needs the first frame's size
         for item in clip.items:
@@ -83,32 +44,67 @@ def write_video(clip: Clip, path: Path) -> None:
             tracks.flush()
 
 
+@contextmanager
+def _opened(path: Path, form: Format) -> Iterator[OutputContainer]:
+    """Standard output, or a file that appears only when it is complete."""
+    if path == PIPE:
+        if os.isatty(1):
+            raise UnderpaintError("-: standard output is a terminal; pipe it into a program")
+        with (
+            blame("standard output", "cannot be written", av.FFmpegError),
+            av.open("pipe:1", "w", form.container) as output,
+        ):
+            yield output
+        return
+    options = {"movflags": "+faststart"} if form.container in ("mp4", "mov") else {}
+    with (
+        atomic(path) as draft,
+        blame(path, "cannot be written", av.FFmpegError),
+        av.open(f"file:{draft}", "w", form.container, container_options=options) as output,
+    ):
+        yield output
+
+
 class Encoder:
     """Encodes the video track, keeping each frame's timestamp and duration."""
 
-    def __init__(self, output: OutputContainer, form: Format, clip: Clip, path: Path) -> None:
-        stream = output.add_stream(form.encoder, clip.rate, form.options)
+    def __init__(
+        self,
+        output: OutputContainer,
+        form: Format,
+        clip: Clip,
+        path: Path,
+        codec: str | None,
+        quality: int | None,
+    ) -> None:
+        os.environ.setdefault("SVT_LOG", "0")  # the AV1 encoder has no other way to be quiet
+        self._codec = choose_codec(path, codec, clip.is_deep)
+        stream = output.add_stream(self._codec.encoder, clip.rate, self._codec.settings(quality))
         assert isinstance(stream, av.VideoStream)
         self._output, self._stream, self._form, self._path = output, stream, form, path
-        self._tick = clip.tick
-        self._colour, self._converter = clip.colour, VideoReformatter()
-        self._from_pictures = clip.container is None
+        self._clip, self._converter = clip, VideoReformatter()
+        self._is_prores = self._codec.encoder == "prores"
         self._durations: dict[int, int] = {}
         self._last, self._flattened, self.has_begun = -1, False, False
-        context = stream.cctx
-        stream.time_base = context.time_base = self._tick
+        context, colour = stream.cctx, clip.colour
+        stream.time_base = context.time_base = clip.tick
         context.sample_aspect_ratio, context.thread_type = clip.aspect, "AUTO"
-        context.colorspace, context.color_range = clip.colour.matrix, clip.colour.range
-        context.color_primaries, context.color_trc = clip.colour.primaries, clip.colour.transfer
+        context.colorspace = colour.matrix
+        context.color_range = LIMITED if self._is_prores else colour.range
+        context.color_primaries, context.color_trc = colour.primaries, colour.transfer
+        if form.is_strict and self._codec.encoder == "libx265":
+            context.codec_tag = "hvc1"  # Apple's players open no other
+        if clip.container and (timecode := timecode_of(clip.container)):
+            skipped = max(round((clip.origin - clip.delay) * clip.rate), 0)
+            stream.metadata["timecode"] = advanced(timecode, skipped, clip.rate)
 
     def encode(self, frame: Frame) -> None:
-        picture = self._yuv(frame.pixels)
         if not self.has_begun:
-            self._stream.cctx.width, self._stream.cctx.height = picture.width, picture.height
-            self._stream.cctx.pix_fmt, self.has_begun = picture.format.name, True
-        picture.pts = self._last = max(round(frame.time / self._tick), self._last + 1)
-        picture.time_base = self._tick
-        end = round((frame.time + frame.duration) / self._tick)
+            self._begin(frame.pixels)
+        picture, tick = self._yuv(frame.pixels), self._clip.tick
+        picture.pts = self._last = max(round(frame.time / tick), self._last + 1)
+        picture.time_base = tick
+        end = round((frame.time + frame.duration) / tick)
         self._durations[self._last] = max(end - self._last, 1)
         self._mux(self._stream.encode(picture))
 
@@ -120,28 +116,42 @@ class Encoder:
             packet.duration = self._durations.pop(packet.pts or 0, 0)
             self._output.mux(packet)
 
-    def _yuv(self, pixels: Pixels) -> av.VideoFrame:
-        if pixels.shape[2] == 4 and not self._flattened:
-            log.warning(
-                "%s: this format has no transparency, so it was laid over black", self._path
+    def _begin(self, first: Pixels) -> None:
+        """Choose the size and the pixel format, which the first frame decides."""
+        context, codec, (width, height) = self._stream.cctx, self._codec, size_of(first)
+        if min(width, height) < codec.shortest:
+            raise UnderpaintError(
+                f"{self._path}: {context.codec.canonical_name} needs {codec.shortest} pixels "
+                f"a side, not {width}x{height}; choose another codec"
             )
-            self._flattened = True
-        pixels, layout = flatten(pixels, 0), "yuv420p"
+        layout, is_odd = f"yuv{codec.chroma}p", width % 2 or height % 2
+        if self._is_prores and first.shape[2] == 4:
+            layout, context.options = "yuva444p", {"profile": PRORES_ALPHA}
+        elif codec.fine and not self._form.is_strict and (is_odd or not self._clip.container):
+            layout = f"yuv{codec.fine}p"  # frames that were pictures have sharp colour
+        elif is_odd:
+            width, height = width + width % 2, height + height % 2
+            note = "%s: padded to %dx%d, as players need even sides; .mkv and .webm keep odd ones"
+            log.warning(note if codec.fine else note.split(";")[0], self._path, width, height)
+        is_deep = self._is_prores or (self._clip.is_deep and codec.bits > 8)
+        context.width, context.height, context.pix_fmt = width, height, layout + "10le" * is_deep
+        self.has_begun = True
+
+    def _yuv(self, pixels: Pixels) -> av.VideoFrame:
+        context = self._stream.cctx
+        if pixels.shape[2] == 4 and not str(context.pix_fmt).startswith("yuva"):
+            if not self._flattened:
+                note = "%s: this format has no transparency, so it was laid over black"
+                log.warning(note, self._path)
+            pixels, self._flattened = flatten(pixels, 0), True
         width, height = size_of(pixels)
-        if self._form.fine and (width % 2 or height % 2 or self._from_pictures):
-            layout = self._form.fine
-        elif width % 2 or height % 2:
+        if (width, height) != (context.width, context.height):
             pixels = np.pad(pixels, ((0, height % 2), (0, width % 2), (0, 0)), "edge")
-            if not self.has_begun:
-                note = (
-                    "%s: padded to %dx%d, as players need even sides; .mkv and .webm keep odd ones"
-                )
-                log.warning(note, self._path, *size_of(pixels))
-        rgb = av.VideoFrame.from_numpy_buffer(np.ascontiguousarray(pixels), "rgb24")
+        layout = {3: "rgb24", 4: "rgba", 6: "rgb48le", 8: "rgba64le"}[pixels[0, 0].nbytes]
         return self._converter.reformat(
-            rgb,
-            format=layout,
+            av.VideoFrame.from_numpy_buffer(np.ascontiguousarray(pixels), layout),
+            format=context.pix_fmt,
             interpolation=Interpolation.LANCZOS | Interpolation.ACCURATE_RND,
-            dst_colorspace=self._colour.matrix,
-            dst_color_range=self._colour.range,
+            dst_colorspace=context.colorspace,
+            dst_color_range=context.color_range,
         )
