@@ -116,9 +116,9 @@ class Options:
 class ClipOptions:
     """Which part of a clip to paint, and how to write it. They are keywords of `Stylizer.write`."""
 
-    start: Time | None = field(default=None, metadata={"metavar": "TIME"})
+    start: Time | None = field(default=None, metadata={"metavar": "TIME", "alias": "-ss"})
     """begin at this time of a clip, such as 83.5 or 1:23.5; a picture gets that one frame"""
-    end: Time | None = field(default=None, metadata={"metavar": "TIME"})
+    end: Time | None = field(default=None, metadata={"metavar": "TIME", "alias": "-to"})
     """stop at this time of the clip"""
     fps: float | Fraction | None = None
     """rate of a folder of frames (default: 25)"""

@@ -117,7 +117,7 @@ def test_a_folder_is_cut_at_its_rate(unchanged):
 @pytest.mark.parametrize("name", ["b.png", "b.jpg", "b.tif"])
 def test_a_picture_gets_the_frame_on_screen(cli, name):
     words = counting("a.mp4", audio=["aac"]), "-s", "starry-night", "--strength", 0
-    assert cli("stylize", *words, "--start", "1.43", "-o", name) == (0, [])
+    assert cli("stylize", *words, "-ss", "1.43", "-o", name) == (0, [])
     assert number(load(name)) == 35
 
 

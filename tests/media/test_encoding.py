@@ -78,6 +78,14 @@ def test_frames_too_small_for_an_encoder_are_refused(unchanged, codec):
         unchanged.write(video("a.mp4", [photo(2, 2)], [0]), "b.mp4", codec=codec)
 
 
+@pytest.mark.parametrize("matrix", [1, 5, 6])
+def test_prores_states_its_colours(unchanged, matrix):
+    source = video("a.mp4", times=[0], matrix=matrix, full_range=True)
+    (frame,) = frames_of(unchanged.write(source, "b.mov", codec="prores"))
+    assert (frame.colorspace, frame.color_primaries) == (1 if matrix == 1 else 6, 1)
+    assert error(rgb(frame), rgb(frames_of(source)[0])) < 2
+
+
 def test_prores_keeps_transparency(unchanged, caplog):
     alpha = np.tile(np.linspace(0, 255, 96).astype(np.uint8), (64, 1))
     save(np.dstack([photo(), alpha]), "f_1.png")
@@ -198,6 +206,14 @@ def test_a_pipe_carries_picture_sound_and_subtitles():
     assert error(rgb(frames[0]), rgb(frames_of(source)[2])) < 2
     with av.open("b.mkv") as container:
         assert next(container.decode(audio=0)).samples
+
+
+def test_a_pipe_is_graded_in_ten_bits():
+    source = Path(ten_bit("a.mkv", [400] * 3))
+    done = piped("-o", "-", "--mode", "photo", "--strength", "0.01", input=source.read_bytes())
+    assert (done.returncode, done.stderr) == (0, b"")
+    Path("b.mkv").write_bytes(done.stdout)
+    assert error(luma(frames_of("b.mkv")[2]), luma(frames_of(source)[2])) < 6
 
 
 def test_a_pipe_that_holds_no_video_gets_one_line():

@@ -67,6 +67,12 @@ def test_brushwork_follows_a_mask_that_starts_empty_and_a_ramp():
     assert list(map(painted_quarters, found)) == [[], [1], [2], []]
 
 
+def test_a_grade_follows_a_moving_mask_and_a_ramp():
+    grader = Stylizer(PAINTING, mode="photo", palette=0.5, mask=matte("video"))
+    found = frames(grader, ramp={0.08: 1, 0.12: 0})
+    assert list(map(painted_quarters, found)) == [[0], [1], [2], []]
+
+
 def test_a_short_mask_is_held_with_a_note(style, caplog):
     mask = video("m.mp4", [grey(stripe(n)) for n in range(2)], [0, 40])
     found = frames(Stylizer(style, method="fast", mask=mask, invert_mask=True))

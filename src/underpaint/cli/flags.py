@@ -82,6 +82,7 @@ def _parsing(annotation: Any) -> dict[str, Any]:
             raise argparse.ArgumentTypeError(f"{text!r} is not one of {', '.join(words)}")
         return convert(text)
 
+    value.__name__ = getattr(convert, "__name__", "word")  # argparse says "invalid int value"
     names = [*words, *([convert.__name__.upper()] if convert else [])]
     return {"type": value, "metavar": "{" + ",".join(names) + "}" if words else names[0]}
 

@@ -124,7 +124,8 @@ def _decode(container: InputContainer, stream: av.VideoStream, path: Path) -> De
     """Decoded frames, and packets of sound and subtitles. Raises if the file ends early."""
     end = longest = ZERO
     corrupt, last, decoder = False, None, _decoder(stream)
-    with blame(path, "damaged or cut short", av.FFmpegError):
+    hint = f", or not made for streaming; {PIPE_ADVICE}" * (path == PIPE)
+    with blame(path, f"damaged or cut short{hint}", av.FFmpegError):
         for packet in container.demux():
             if packet.size:
                 corrupt = packet.is_corrupt

@@ -16,6 +16,7 @@ from underpaint.media.arrays import Pixels, flatten, size_of
 from underpaint.media.atomic import atomic
 from underpaint.media.clips import PIPE, Clip, Frame
 from underpaint.media.video.formats import PRORES_ALPHA, Format, choose_codec, format_of
+from underpaint.media.video.picture import BT601, BT709
 from underpaint.media.video.timecode import advanced, timecode_of
 from underpaint.media.video.tracks import Tracks
 
@@ -50,9 +51,10 @@ def _opened(path: Path, form: Format) -> Iterator[OutputContainer]:
     if path == PIPE:
         if os.isatty(1):
             raise UnderpaintError("-: standard output is a terminal; pipe it into a program")
+        lenient = {"strict": "unofficial"}  # or Matroska takes no raw video of 10 bits
         with (
             blame("standard output", "cannot be written", av.FFmpegError),
-            av.open("pipe:1", "w", form.container) as output,
+            av.open("pipe:1", "w", form.container, container_options=lenient) as output,
         ):
             yield output
         return
@@ -89,8 +91,10 @@ class Encoder:
         context, colour = stream.cctx, clip.colour
         stream.time_base = context.time_base = clip.tick
         context.sample_aspect_ratio, context.thread_type = clip.aspect, "AUTO"
-        context.colorspace = colour.matrix
-        context.color_range = LIMITED if self._is_prores else colour.range
+        context.colorspace, context.color_range = colour.matrix, colour.range
+        if self._is_prores:  # it has one range, and only one of the two numbers for BT.601
+            context.colorspace = BT709 if colour.matrix == BT709 else BT601
+            context.color_range = LIMITED
         context.color_primaries, context.color_trc = colour.primaries, colour.transfer
         if form.is_strict and self._codec.encoder == "libx265":
             context.codec_tag = "hvc1"  # Apple's players open no other
@@ -148,10 +152,13 @@ class Encoder:
         if (width, height) != (context.width, context.height):
             pixels = np.pad(pixels, ((0, height % 2), (0, width % 2), (0, 0)), "edge")
         layout = {3: "rgb24", 4: "rgba", 6: "rgb48le", 8: "rgba64le"}[pixels[0, 0].nbytes]
-        return self._converter.reformat(
+        picture = self._converter.reformat(
             av.VideoFrame.from_numpy_buffer(np.ascontiguousarray(pixels), layout),
             format=context.pix_fmt,
             interpolation=Interpolation.LANCZOS | Interpolation.ACCURATE_RND,
             dst_colorspace=context.colorspace,
             dst_color_range=context.color_range,
         )
+        picture.colorspace = context.colorspace  # ProRes takes its tags from each frame
+        picture.color_primaries, picture.color_trc = context.color_primaries, context.color_trc
+        return picture
