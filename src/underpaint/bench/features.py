@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from underpaint.bench.clips import Feature, clip_features
 from underpaint.bench.suites import Rows
 from underpaint.bench.timing import command, scene, seconds, write_pan
 from underpaint.comparing import compare
@@ -20,7 +21,6 @@ from underpaint.stylizer import Stylizer
 INPUTS = {"small": ((700, 467), (320, 180, 12)), "large": ((3900, 2600), (960, 540, 48))}
 ALBUM = 8  # pictures, each of another size
 
-Feature = tuple[str, Callable[[], object], list[object]]  # its name, API call and command
 More = Callable[[Path, str], Iterator[Feature]]  # for the inputs' folder, and their scale
 
 
@@ -75,6 +75,7 @@ def _features(folder: Path, size: tuple[int, int], clip: tuple[int, int, int]) -
     for suffix, name in ((".gif", "animation"), (".mp4", "video")):
         write_pan(source := folder / f"clip{suffix}", *clip)
         yield stylize(name, source, source.with_stem("out"))
+    yield from clip_features(source, style)
 
     album.mkdir()
     for i in range(ALBUM):

@@ -90,4 +90,4 @@ def write_pan(path: Path, width: int, height: int, count: int) -> None:
     """A video that pans over a scene."""
     wide, tick = scene(width + count, height), Fraction(1, 30)
     frames = (Frame(wide[:, i : i + width], i * tick, tick) for i in range(count))
-    Destination(path).write(Clip(path, frames, count, 1 / tick, tick))
+    Destination(path, quality=76).write(Clip(path, frames, count, 1 / tick, tick))

@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from underpaint.bench.features import Feature
+from underpaint.bench.clips import Feature
 from underpaint.bench.timing import scene
 from underpaint.lab.evaluation import report
 from underpaint.lab.evaluation.cases import Protocol, cases
