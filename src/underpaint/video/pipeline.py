@@ -11,7 +11,7 @@ from itertools import batched, count, groupby
 from typing import Any
 
 from underpaint.media.ahead import ahead
-from underpaint.media.arrays import Pixels, to_eight_bits
+from underpaint.media.arrays import Pixels, size_of, to_eight_bits
 from underpaint.media.clips import Clip, Frame, Items, Progress
 from underpaint.models.model import Model
 from underpaint.options import Options
@@ -33,7 +33,7 @@ class Pipeline:
 
     def __init__(self, painter: Painter, clean: Callable[[Pixels], Pixels]) -> None:
         self._painter, self._clean = painter.for_clips, clean
-        self._cuts = CutDetector()
+        self._cuts, self._fades, self._size = CutDetector(), FadeTracker(), (0, 0)
         self._shot: Shot | None = None
 
     def paint(self, frame: Pixels) -> Pixels:
@@ -94,16 +94,17 @@ class Pipeline:
         return self._shot_of(to_eight_bits(frame)).take(frame, cue.masks)
 
     def _shot_of(self, frame: Pixels) -> Shot:
-        """The current shot; or a new one, at a cut or where the bars change."""
-        shot = self._shot
-        is_cut = self._cuts.is_cut(thumbnail_of(frame[shot.window if shot else WHOLE]))
-        if shot is None or is_cut:
-            self._shot = Shot(self._painter, picture_window(frame), FadeTracker())
-        elif (window := picture_window(frame, shot.window)) != shot.window:
-            self._shot = Shot(self._painter, window, shot.fades)
-        else:
+        """The current shot; or a new one, at a cut or where the size or the bars change."""
+        shot = self._shot if size_of(frame) == self._size else None
+        earlier, self._size = shot.window if shot else WHOLE, size_of(frame)
+        is_cut = self._cuts.is_cut(thumbnail_of(frame[earlier]))
+        window = picture_window(frame, earlier)
+        if is_cut or shot is None:
+            self._fades.restart()
+        elif window == earlier:
             return shot
-        self._cuts.restart(thumbnail_of(frame[self._shot.window]))
+        self._shot = Shot(self._painter, window, self._fades)
+        self._cuts.restart(thumbnail_of(frame[window]))
         return self._shot
 
     @staticmethod

@@ -1,7 +1,7 @@
 """Shots: finding the cuts between them, and the state that keeps each one steady."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from underpaint.media.arrays import Pixels, resize, to_eight_bits
 from underpaint.models.model import Vector
 from underpaint.render.painter import Masks, Painter
+from underpaint.render.panoramas import wrapped
 from underpaint.render.renderer import WHOLE, Canvas, Inference, Window
 from underpaint.render.sampling import subsample
 from underpaint.video.fades import Fade, FadeTracker
@@ -28,7 +29,7 @@ def thumbnail_of(frame: Pixels) -> Thumbnail:
 
 
 class CutDetector:
-    """Finds the changes of most of the picture that recent motion does not explain."""
+    """Finds the changes of most of the picture that neither recent motion nor a fade explains."""
 
     def __init__(self) -> None:
         self._previous: Thumbnail | None = None
@@ -41,6 +42,7 @@ class CutDetector:
             return False
         change = _difference(thumbnail, previous)
         is_cut = change > CUT + 2 * self._usual_change
+        is_cut = is_cut and _beyond_fading(thumbnail, previous) > change / 2
         self._usual_change += 0.3 * (change - self._usual_change)
         return is_cut
 
@@ -73,7 +75,7 @@ class Shot:
     def __init__(self, painter: Painter, window: Window, fades: FadeTracker) -> None:
         self._painter, self.window = painter, window
         # Of `take`: the fade, the conditioning, and the smoothed scene and light that it suits.
-        self.fades, self._staleness = fades, 0.0
+        self._fades, self._staleness = fades, 0.0
         self._conditioning: Vector | None = None
         # Of `render`: the flow, and each region's last painting.
         self._motion = Motion(careful=painter.renderer.flow == "careful")
@@ -81,7 +83,7 @@ class Shot:
 
     def take(self, frame: Pixels, masks: Masks = None) -> Take:
         """Take the next frame, at the size of the result."""
-        fade = self.fades.follow(to_eight_bits(frame[self.window]))
+        fade = self._fades.follow(to_eight_bits(frame[self.window]))
         canvas = self._painter.canvas(fade.undo(frame), self.window, masks)
         self._conditioning = self._followed(canvas)
         return Take(self, frame, fade, canvas, self._conditioning)
@@ -92,13 +94,20 @@ class Shot:
         if renderer.flow:
             self._motion.follow(canvas.view)
         regions = zip(canvas.regions, inferences, self._pasts, strict=True)
-        paintings = (renderer.frame(canvas, *region) for region in regions)
-        painting = take.fade.redo(self._painter.compose(canvas, paintings))
+        paintings = (take.fade.redo(renderer.frame(canvas, *region)) for region in regions)
+        painting = self._painter.compose(self._as_given(take), paintings)
         if self.window == WHOLE:
             return painting
         result = take.frame.copy()
         result[self.window] = painting
         return result
+
+    def _as_given(self, take: Take) -> Canvas:
+        """The canvas with its fade, so that what shows through the paint is exact."""
+        if take.fade.level == 1:
+            return take.canvas
+        photo = np.ascontiguousarray(take.frame[self.window][..., :3])
+        return replace(take.canvas, photo=wrapped(photo, take.canvas.margin))
 
     def _followed(self, canvas: Canvas) -> Vector:
         """The conditioning, moved towards this frame's own: slowly, unless the light changes."""
@@ -124,6 +133,15 @@ class Shot:
 def _light_of(thumbnail: Thumbnail) -> NDArray[np.floating]:
     """Each channel's darks, middle and lights, which a passer-by hardly moves."""
     return np.percentile(thumbnail, (20, 50, 80), axis=0)
+
+
+def _beyond_fading(one: Thumbnail, other: Thumbnail) -> float:
+    """The `_difference` once the fainter is up to twice as far from black, or from white."""
+    differences = []
+    for shade in (0, 255):
+        faint, full = sorted((abs(one - shade), abs(other - shade)), key=lambda x: x.mean())
+        differences.append(_difference(faint * min(full.mean() / (faint.mean() + 1e-3), 2), full))
+    return min(differences)
 
 
 def _difference(one: Thumbnail, other: Thumbnail) -> float:
