@@ -1,4 +1,5 @@
 import numpy as np
+import pytest
 from samples import error, photo
 
 from underpaint.video.flow import FlowBlender, Motion
@@ -19,6 +20,18 @@ def test_the_flow_points_to_where_each_pixel_was():
     assert motion.flow is None
     motion.follow(scene[:, 3:195])
     assert error(np.median(motion.flow, (0, 1)), [3, 0]) < 0.2
+
+
+@pytest.mark.parametrize("speed", [0, 2])
+def test_a_careful_flow_carries_a_noisy_sky_with_the_camera_and_a_figure_by_itself(speed):
+    scene, motion, rng = photo(330, 240), Motion(careful=True), np.random.default_rng(0)
+    scene[:100] = 150
+    for i in range(2):
+        frame = scene[:, speed * i :][:, :320].copy()
+        frame[150 + 3 * i :, 40:][:60, :60] = photo(60, 60, "astronaut")
+        motion.follow((frame + rng.normal(0, 3, frame.shape)).clip(0, 255).astype(np.uint8))
+    assert np.abs(motion.flow[:80] - (speed, 0)).max() < 0.15
+    assert error(np.median(motion.flow[165:200, 50:90], (0, 1)), [0, -3]) < 0.3
 
 
 def test_colour_that_the_network_takes_back_leaves_only_a_faint_trail():

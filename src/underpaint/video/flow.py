@@ -15,6 +15,7 @@ BROAD = 5  # pixels
 LAG = 8  # levels; broad colour that lagged by more would leave a trail behind what moves
 DOUBT = 14  # the change in levels, after warping, at which it has no share
 FLOW_SIDE = 480  # motion is found at about this size
+WINDOW = 15  # pixels at that size, over which a motion is judged
 TRUST_BITS = 7  # so that a product with a difference of bytes fits 16
 TRUST = (np.maximum(1 - np.arange(256) / DOUBT, 0) ** 0.5 * 2**TRUST_BITS).astype(np.uint8)
 
@@ -46,6 +47,8 @@ class Motion:
             finder.setFinestScale(1)
             finder.setVariationalRefinementIterations(3 if self._careful else 0)
             flow = finder.calc(now[0], then[0], None)
+            if self._careful:
+                flow = _steadied(flow, now[0], then[0])
             red, blue = (cv2.absdiff(warped(then[i], flow), now[i]) for i in (1, 2))
             self.flow = cv2.resize(flow * factor, size)
             self.recoloured = cv2.resize(cv2.blur(cv2.max(red, blue), (3, 3)), size)
@@ -79,6 +82,35 @@ class FlowBlender:
         self._last = cv2.cvtColor(painting, cv2.COLOR_RGB2RGBA)
         cv2.insertChannel(grey, self._last, 3)
         return painting
+
+
+def _steadied(flow: Any, now: Any, then: Any) -> Any:
+    """The flow, but the camera's own motion wherever that explains the frame to within its noise.
+
+    In an even area the flow follows the noise, and strokes would swim.
+    """
+    now, then = (cv2.GaussianBlur(x.astype(np.float32), (7, 7), 1.5) for x in (now, then))
+
+    def mismatch(earlier: Any) -> Any:
+        return cv2.blur(cv2.absdiff(earlier, now), (WINDOW, WINDOW))
+
+    noise = 2 * float(np.median(mismatch(warped(then, flow))[::8, ::8])) + 0.1
+    camera = _camera_flow(flow, now)
+    moving, at_rest = mismatch(warped(then, camera)), mismatch(then)
+    if np.mean(at_rest[::8, ::8] > noise) <= np.mean(moving[::8, ::8] > noise) + 0.02:
+        camera, moving = np.zeros_like(flow), at_rest
+    own = np.clip(moving / noise - 1, 0, 1)
+    return cv2.blendLinear(flow, camera, own, 1 - own)
+
+
+def _camera_flow(flow: Any, grey: Any) -> Any:
+    """The one pan, turn and zoom that fits the flow best where the picture has detail."""
+    places = np.indices(grey.shape, np.float32)[::-1].transpose(1, 2, 0)
+    detail = cv2.blur(abs(cv2.Laplacian(grey, cv2.CV_32F)), (8, 8))[4::12, 4::12]
+    chosen = detail >= np.quantile(detail, 0.6)
+    here, offsets = (x[4::12, 4::12][chosen] for x in (places, flow))
+    matrix, _ = cv2.estimateAffinePartial2D(here, here + offsets, method=cv2.LMEDS)
+    return np.zeros_like(flow) if matrix is None else cv2.transform(places, matrix - np.eye(2, 3))
 
 
 def _shrunk(pixels: Any, factor: float) -> Any:
