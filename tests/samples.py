@@ -5,7 +5,7 @@ from pathlib import Path
 
 import av
 import numpy as np
-from PIL import Image
+from PIL import Image, ImageFilter
 
 EXAMPLES = Path(__file__).parent.parent / "examples"
 MODELS = EXAMPLES.with_name("models")
@@ -35,6 +35,12 @@ def error(a, b):
 
 def psnr(a, b):
     return 10 * np.log10(255**2 / (np.mean((np.asarray(a, float) - b) ** 2) + 1e-9))
+
+
+def strokes(pixels, radius=2):
+    """The fine detail of a picture's lightness."""
+    grey = Image.fromarray(np.asarray(pixels)).convert("L")
+    return np.asarray(grey, float) - grey.filter(ImageFilter.GaussianBlur(radius))
 
 
 def files_here():

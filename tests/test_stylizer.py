@@ -42,6 +42,24 @@ def test_a_flat_picture_stays_calm(stylizer, level):
     assert stylizer.paint(np.full((64, 64, 3), level, np.uint8)).std((0, 1)).max() < 12
 
 
+@pytest.mark.parametrize("grain", [0, 1.5, 4])
+def test_light_stays_among_the_style_s_lights_and_dark_among_its_darks(either, grain):
+    noise, theirs = np.random.default_rng(0).normal(0, grain, (128, 192, 3)), load(PAINTING).mean(2)
+    light, dark = (either.paint((noise + x).clip(0, 255).astype("u1")).mean(2) for x in (240, 15))
+    assert light.mean() > np.percentile(theirs, 60)
+    assert dark.mean() < np.percentile(theirs, 40)
+    for painting in (light, dark):  # strokes, but no blotches
+        assert painting.reshape(8, 16, 12, 16).mean((1, 3)).std() < theirs.std() / 3
+
+
+@pytest.mark.parametrize("radius", [4, 20])
+def test_a_red_dot_on_white_is_plainly_there(either, radius):
+    distance = np.hypot(*(np.indices((256, 384)).T - (128, 192)).T)
+    painting = either.paint(np.where(distance[..., None] < radius, (255, 0, 0), 255).astype("u1"))
+    dot, around = painting[distance < radius], painting[abs(distance - radius - 12) < 8]
+    assert error(dot.mean(0), around.mean(0)) > max(50, 2 * around.mean(1).std())
+
+
 @pytest.mark.parametrize("as_frame", [False, True])
 def test_a_white_backdrop_stays_light_and_its_subject_is_not_blackened(either, as_frame):
     picture, subject = np.full((384, 384, 3), 255, np.uint8), np.s_[144:240, 128:256]

@@ -101,25 +101,25 @@ def test_a_quick_fade_is_no_cut_but_a_cut_to_a_fainter_scene_is(shade):
 @SHADES
 @pytest.mark.parametrize("way", [1, -1], ids=["out", "in"])
 def test_a_fade_stays_a_fade(either, shade, way):
-    truth = np.linspace(1, 0, 11)[::way]
+    truth = np.linspace(1, 0, 7)[::way]
     paintings = list(either.stream(faded(photo(), level, shade) for level in truth))[::way]
     reach = np.array([np.abs(painting - float(shade)).mean() for painting in paintings])
     assert reach[-1] == 0
     assert np.abs(reach / reach[0] - truth[::way]).max() < 0.25
-    assert reach[-3] / reach[0] < 0.3
+    assert reach[-2] / reach[0] < 0.25
 
 
 @SHADES
 def test_after_a_fade_in_the_shot_looks_as_without_it(either, shade):
     picture = photo(name="rocket")
-    *_, last = either.stream(faded(picture, min(i / 10, 1), shade) for i in range(24))
+    *_, last = either.stream(faded(picture, min(i / 6, 1), shade) for i in range(14))
     expected = next(either.stream([picture]))
     assert error(broadly(last), broadly(expected)) < 10
 
 
 def test_after_a_dissolve_to_a_darker_scene_the_shot_looks_as_without_it(either):
     before, after = photo(name="astronaut"), faded(photo(name="rocket"), 0.6)
-    shares = (min(i / 10, 1) for i in range(35))
+    shares = (min(i / 8, 1) for i in range(33))
     *_, last = either.stream((before * (1 - x) + after * x).astype(np.uint8) for x in shares)
     assert error(broadly(last), broadly(next(either.stream([after])))) < 10
 
@@ -131,10 +131,10 @@ def broadly(painting):
 
 @pytest.mark.parametrize(("level", "grain"), [(16, 2), (16, 5), (28, 3), (40, 2), (240, 2)])
 def test_a_blank_grainy_clip_keeps_its_tone_and_is_calm(either, level, grain):
-    frames = grainy(np.full((64, 96, 3), level), grain, 6)
+    frames = grainy(np.full((256, 384, 3), level), grain, 5)
     paintings = np.array(list(either.stream(frames)), float)
     assert abs(paintings.mean() - level) < 45
-    assert np.abs(np.diff(paintings, axis=0)).mean() < 1 + grain
+    assert np.abs(np.diff(paintings, axis=0)).mean() < grain
 
 
 @pytest.mark.parametrize("scene", [night(lamps=True), snow()], ids=["night", "snow"])

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from samples import error, files_here, load, photo, save, video
+from samples import PAINTING, error, files_here, load, photo, save, strokes, video
 
 from underpaint import Stylizer, UnderpaintError
 from underpaint.render.network import NetworkRenderer
@@ -17,6 +17,66 @@ def alone(stylizer, frame):
 def test_a_still_camera_gives_a_still_painting(either):
     first, *later = either.stream([photo()] * 30)
     assert max(error(first, frame) for frame in later) < 0.05
+
+
+def test_the_noise_of_a_still_camera_moves_no_stroke(brushwork):
+    noise = np.random.default_rng(0).normal(0, 2, (6, 128, 192, 1))
+    frames = (photo(192, 128, "rocket") + noise).clip(0, 255).astype(np.uint8)
+    first, *later = brushwork.stream(frames)
+    assert max(error(first, frame) for frame in later) < 1
+
+
+@pytest.mark.parametrize("options", [{}, {"strength": 0.6, "keep_colors": True}, {"mode": "photo"}])
+def test_the_first_frame_is_the_still(style, options):
+    stylizer, frame = Stylizer(style, **options), photo(160, 120, "astronaut")
+    assert error(alone(stylizer, frame), stylizer.paint(frame)) < 3
+
+
+def test_a_pan_carries_the_strokes_and_paints_what_comes_into_view(either):
+    scene = photo(400, 200)
+    first, *_, last = either.stream(scene[:, 6 * i : 6 * i + 320] for i in range(9))
+    before, after = strokes(first)[:, 48:], strokes(last)
+    assert np.corrcoef(before.ravel(), after[:, :-48].ravel())[0, 1] > 0.6
+    fresh = strokes(alone(either, scene[:, 48:368]))
+    assert after[:, -40:].std() > 0.6 * fresh[:, -40:].std()
+
+
+def test_enlarged_strokes_of_the_network_are_steadied_too(style):
+    stylizer, rng = Stylizer(style, method="fast", stroke=3), np.random.default_rng(0)
+    noisy = photo(288, 192) + rng.normal(0, 2, (4, 192, 288, 3))
+    frames = noisy.clip(0, 255).astype(np.uint8)
+    steady, apart = list(stylizer.stream(frames)), [alone(stylizer, x) for x in frames[-2:]]
+    calm, restless = (error(*map(strokes, x[-2:])) for x in (steady, apart))
+    assert calm < 0.8 * restless
+
+
+def test_frames_may_change_their_size(either):
+    frames = [np.pad(photo(96, 64), ((16, 16), (0, 0), (0, 0))), photo(40, 12), photo(1, 1)]
+    paintings = list(either.stream(frames))
+    assert [x.shape for x in paintings] == [x.shape for x in frames]
+    assert error(paintings[1], alone(either, frames[1])) < 1
+
+
+def test_frames_keep_their_transparency(either):
+    frames = np.zeros((4, 64, 96, 4), np.uint8)
+    frames[1, 16:48, 20:76] = frames[2, 16:48, 24:80] = np.dstack(
+        [photo(56, 32), np.full((32, 56), 255)]
+    )
+    frames[3] = np.dstack([photo(), np.full((64, 96), 128)])
+    for frame, painting in zip(frames, either.stream(frames), strict=True):
+        seen = frame[..., 3] > 0
+        assert np.array_equal(painting[..., 3], frame[..., 3])
+        assert not painting[~seen].any()
+        if seen.any():
+            assert error(painting[seen].mean(0)[:3], load(PAINTING).mean((0, 1))) < 30
+
+
+def test_a_mask_stays_still_on_a_moving_clip(style, method):
+    stylizer = Stylizer(style, method=method, mask=np.indices((64, 96))[1] < 48)
+    frames = np.array([photo(110, 64)[:, 2 * i : 2 * i + 96] for i in range(5)])
+    paintings = np.array(list(stylizer.stream(frames)))
+    assert np.array_equal(paintings[:, :, 52:], frames[:, :, 52:])
+    assert np.abs(paintings - frames.astype(int))[:, :, :44].mean((1, 2, 3)).min() > 30
 
 
 def test_a_passer_by_does_not_change_the_rest_of_the_shot(either):

@@ -65,7 +65,10 @@ def view_weight(canvas: Canvas, region: Region) -> Pixels:
 def _surveyed(canvas: Canvas, region: Region) -> tuple[Pixels, Pixels, bool]:
     """The pixels to take statistics from, their weight, and whether they are the view itself."""
     size, pixels = size_of(canvas.view), sampling.sample(canvas.view)
-    weight = sampling.without_backdrop(pixels, sampling.sample(view_weight(canvas, region)))
+    weight = sampling.sample(view_weight(canvas, region))
+    if emptiness := sampling.emptiness(pixels):
+        return sampling.filled(pixels, emptiness), weight, False
+    weight = sampling.without_backdrop(pixels, weight)
     if flatness := sampling.flatness(pixels):
         return sampling.textured(pixels, flatness), weight, False
     return pixels, weight, sampling.is_sampled_whole(size)

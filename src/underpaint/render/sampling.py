@@ -10,6 +10,7 @@ from underpaint.media.arrays import Pixels, resize, size_of
 AREA = 2_200_000  # pixels; a 1080p frame is surveyed whole
 PATCH = 208
 LEAST_DETAIL = 1.5  # levels between pixels 4 apart
+LEAST_CONTRAST = 6  # levels of deviation; from twice as many a picture is not empty at all
 BACKDROP = 0.3  # the most that one colour may count for
 ALIKE = 6  # levels within which colours are one; from twice as many they are two
 
@@ -76,15 +77,35 @@ def flatness(pixels: Pixels) -> float:
     return max(1 - float(np.abs(here - there).mean()) / LEAST_DETAIL, 0)
 
 
+def emptiness(pixels: Pixels) -> float:
+    """From 0 for a picture with any usual contrast, to 1 for one colour with a little grain."""
+    deviation = subsample(pixels).std((0, 1)).max()
+    return float(np.clip(2 - deviation / LEAST_CONTRAST, 0, 1))
+
+
+def filled(pixels: Pixels, amount: float) -> Pixels:
+    """A copy mixed with a pattern of every tone, to be surveyed in place of an empty picture.
+
+    The pattern takes up the palette, so that a light picture gets only its lights.
+    """
+    pattern = _pattern(pixels)
+    scene = 115 + 75 * pattern[..., :1] + 10 * pattern
+    return (pixels + amount * (scene - pixels)).clip(0, 255).astype(np.uint8)
+
+
 def textured(pixels: Pixels, amount: float) -> Pixels:
     """A copy with fixed noise added, to be surveyed in place of a flat picture.
 
     The statistics of a flat picture would make the network turn the faintest noise into a blaze.
     """
+    return (pixels + (12 * amount * _pattern(pixels)).round()).clip(0, 255).astype(np.uint8)
+
+
+def _pattern(pixels: Pixels) -> NDArray[np.float32]:
+    """Fixed noise of their shape, with a deviation of 1 and detail at three scales."""
     rng = np.random.default_rng(0)
     cells = (
         rng.uniform(-1, 1, (128 // c, 128 // c, 3)).repeat(c, 0).repeat(c, 1) for c in (2, 8, 32)
     )
-    texture = (sum(cells, np.zeros(1)) * 12 * amount).round().astype(np.int16)
     rows, columns = (np.arange(side) % 128 for side in pixels.shape[:2])
-    return (pixels + texture[rows][:, columns]).clip(0, 255).astype(np.uint8)
+    return sum(cells, np.zeros(1)).astype(np.float32)[rows][:, columns]

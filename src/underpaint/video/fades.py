@@ -30,8 +30,12 @@ class Fade:
     level: float = 1
     """How much of the picture is left."""
 
-    def undo(self, pixels: Pixels) -> Pixels:
-        return self._scaled(pixels, 1 / max(self.level, 1 / MAX_GAIN))
+    def undo(self, pixels: Pixels, smooth: bool = False) -> Pixels:
+        """`smooth` blurs a very faint frame, whose grain would otherwise pass for a picture."""
+        gain = 1 / max(self.level, 1 / MAX_GAIN)
+        if smooth and gain > 4:
+            pixels = cv2.blur(pixels, (int(gain / 2) | 1,) * 2)
+        return self._scaled(pixels, gain)
 
     def redo(self, pixels: Pixels) -> Pixels:
         return self._scaled(pixels, self.level)

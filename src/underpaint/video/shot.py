@@ -84,7 +84,8 @@ class Shot:
     def take(self, frame: Pixels, masks: Masks = None) -> Take:
         """Take the next frame, at the size of the result."""
         fade = self._fades.follow(to_eight_bits(frame[self.window]))
-        canvas = self._painter.canvas(fade.undo(frame), self.window, masks)
+        unfaded = fade.undo(frame, smooth=self._painter.renderer.replaces_pixels)
+        canvas = self._painter.canvas(unfaded, self.window, masks)
         self._conditioning = self._followed(canvas)
         return Take(self, frame, fade, canvas, self._conditioning)
 
