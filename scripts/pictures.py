@@ -6,7 +6,7 @@ import numpy as np
 import patterns
 from PIL import Image, ImageDraw, ImageFont, ImageOps
 
-from underpaint import Stylizer, restore
+from underpaint import Stylizer, compare, restore
 
 ROOT = Path(__file__).parent.parent
 COFFEE, ASTRONAUT, ROCKET, NIGHT = (
@@ -39,6 +39,7 @@ def gallery() -> None:
 
 def main() -> None:
     gallery()
+    compare(COFFEE, size=300).save(ROOT / "docs" / "pictures" / "styles.jpg", quality=80)
     wide, square = (360, 240), (320, 320)
     painting = Stylizer(NIGHT)(COFFEE)
     sheet("result", {"photo": COFFEE, "style": NIGHT, "result": painting}, (510, 340))

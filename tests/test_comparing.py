@@ -5,7 +5,8 @@ import numpy as np
 import pytest
 from samples import files_here, load, photo, save, video
 
-from underpaint import Stylizer, UnderpaintError, compare, style_names
+from underpaint import Stylizer, UnderpaintError, compare, comparing, style_names
+from underpaint.render import faces
 
 
 def places_of(pixels, sheet):
@@ -64,3 +65,16 @@ def test_a_bad_request_gets_one_line(cli, words):
 def test_a_sheet_that_is_too_large_is_refused_before_any_painting():
     with pytest.raises(UnderpaintError, match="the sheet: over the limit"):
         compare(photo(2000, 2000), ["sea"] * 70, size=2000, progress=pytest.fail)
+
+
+def test_a_photos_faces_are_looked_for_once(monkeypatch):
+    graph, canvases = faces._graph(faces.NETWORK), []
+
+    def counted(canvas):
+        canvases.append(canvas.tobytes())
+        return graph(canvas)
+
+    monkeypatch.setattr(faces, "_graph", lambda _: counted)
+    monkeypatch.setattr(comparing, "THREADS", 1)
+    compare(photo(), ["sea", "ink"])
+    assert 0 < len(canvases) == len(set(canvases))

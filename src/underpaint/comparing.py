@@ -16,6 +16,7 @@ from underpaint.media.sheets import contact_sheet, layout_for
 from underpaint.models.model import load_model
 from underpaint.options import Options, Time
 from underpaint.previews import still_of
+from underpaint.render import faces
 from underpaint.reversible import wipe
 from underpaint.style.style import Style, is_collection, names, styles_in
 from underpaint.stylizer import Stylizer
@@ -50,7 +51,8 @@ def compare(
     photos = [resize(x, fitting.result_size(size_of(x))) for x in stills]
     looks = _looks(names() if styles is None else _listed(styles, "styles"))
     layout_for(list(map(size_of, photos)), len(looks) + 1)  # one too large is refused now
-    options["model"] = load_model(options.get("model"), options.get("mode"))
+    if options.get("model") is not None:  # so that it is compiled once
+        options["model"] = load_model(options["model"])
 
     def paint(style: Source | Style, may_fail: bool) -> list[Pixels]:
         try:
@@ -63,7 +65,8 @@ def compare(
         return list(map(Stylizer(found, **options).paint, photos))
 
     cells = [("original", photos)]
-    with ThreadPoolExecutor(min(os.process_cpu_count() or 1, THREADS)) as pool:
+    threads = min(os.process_cpu_count() or 1, THREADS)
+    with ThreadPoolExecutor(threads, initializer=faces.remembered.set, initargs=({},)) as pool:
         for done, paintings in enumerate(pool.map(paint, *zip(*looks, strict=True)), 1):
             if paintings:
                 cells.append((_label(looks[done - 1][0], done), paintings))

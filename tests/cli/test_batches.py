@@ -57,3 +57,11 @@ def test_a_folder_does_not_hide_a_shipped_style(cli, album):
     Path("sea").mkdir()
     assert cli("stylize", album[0], *QUICK) == (0, [])
     assert "a-sea.png" in files_here()
+
+
+def test_a_reader_that_stops_early_causes_no_traceback(cli, monkeypatch):
+    def closed(_):
+        raise BrokenPipeError
+
+    monkeypatch.setattr("sys.stdout.write", closed)
+    assert cli("styles") == (1, [])

@@ -2,7 +2,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from samples import error, photo, save
+from samples import EXAMPLES, error, photo, save
 
 from underpaint import Style, Stylizer, UnderpaintError
 from underpaint.models.model import load_model
@@ -28,7 +28,6 @@ def marked(width=256, height=192):
 
 def test_shipped_styles_differ(method):
     paintings = [Stylizer(name, method=method).paint(photo()) for name in names()]
-    assert len(paintings) >= 4
     assert min(error(a, b) for i, a in enumerate(paintings) for b in paintings[:i]) > 8
 
 
@@ -96,3 +95,11 @@ def test_fine_stripes_and_a_sparse_drawing_are_no_plain_colour(lines):
     picture = np.full((512, 512, 3), 255, np.uint8)
     picture[lines] = 0
     assert np.ptp(Style.of(picture).picture) > 200
+
+
+def test_the_shipped_styles_span_the_media_and_are_credited():
+    media = "impasto pointillism watercolour pencil ink woodcut mosaic stained-glass halftone"
+    assert set(media.split()) <= set(names())
+    assert len(names()) >= 20
+    manual = (EXAMPLES.parent / "docs" / "usage.md").read_text()
+    assert all(f"`{name}`" in manual for name in names())

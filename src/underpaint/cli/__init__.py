@@ -68,6 +68,8 @@ def main(words: Sequence[str] | None = None) -> int:
     except UnderpaintError as error:
         say(f"underpaint: {error}")
         return 1
+    except BrokenPipeError:  # the reader of the output has had enough, as `head` does
+        return 1
     except MemoryError:
         say("underpaint: out of memory; --size makes the job smaller")
         return 1

@@ -6,6 +6,7 @@ sizes, and the canvas never changes its own size, so that the network is compile
 
 import functools
 from collections.abc import Iterator
+from contextvars import ContextVar
 from dataclasses import dataclass
 from itertools import product
 from pathlib import Path
@@ -25,6 +26,9 @@ SCALES = (1 / 3, 1 / 6, 1 / 12)  # of the smaller levels, against the first
 STRIDE = 8  # pixels from one cell of the network's output to the next
 THRESHOLD = 0.4  # low, as a miss ruins a face and a false find only calms a spot
 LARGE, SURCHARGE = 0.3, 0.2  # but a large spot matters: up to this size, the threshold rises so far
+
+remembered = ContextVar[dict[tuple[Path, int], Any]]("remembered")
+"""Threads that set this to one dict run the network only once for each picture."""
 
 
 @dataclass(frozen=True)
@@ -62,7 +66,9 @@ def find_faces(photo: Pixels, threshold: float = THRESHOLD, network: Path = NETW
     for level in levels:
         width, height = size_of(level.pixels)
         canvas[level.top : level.top + height, level.left : level.left + width] = level.pixels
-    (maps,) = _graph(network)(canvas[None])
+    memory = remembered.get({})
+    if (maps := memory.get(key := (network, hash(canvas.tobytes())))) is None:
+        maps = memory[key] = _graph(network)(canvas[None])[0]
     boxes, confidence = _peaks(maps[0], threshold)
     found = []
     for level in levels:
