@@ -50,6 +50,8 @@ def _features(folder: Path, size: tuple[int, int], clip: tuple[int, int, int]) -
 
     jpeg = folder / "out.jpg"
     yield stylize("art", photo, jpeg)
+    yield stylize("fast", photo, jpeg, "--method", "fast", method="fast")
+    yield stylize("detail", photo, jpeg, "--detail", 0.9, detail=0.9)
     yield stylize("photo mode", photo, jpeg, "--mode", "photo", mode="photo")
     yield stylize("strength", photo, jpeg, "--strength", 0.6, strength=0.6)
     yield stylize("two styles", photo, jpeg, "--style", other, styles=[style, other])

@@ -4,14 +4,17 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import count, islice
 from pathlib import Path
+from time import perf_counter, sleep
 
 import numpy as np
 
 from underpaint.bench.convolution import convolution
-from underpaint.bench.timing import command, scene, seconds, write_pan
+from underpaint.bench.timing import command, filmed, scene, seconds, write_pan
 from underpaint.engines.openvino import core
+from underpaint.media.arrays import Pixels
 from underpaint.media.saving import write_picture
 from underpaint.models.model import Model
+from underpaint.options import Method
 from underpaint.render.sampling import full_weight
 from underpaint.style.style import Style
 from underpaint.stylizer import Stylizer
@@ -20,6 +23,14 @@ from underpaint.video.shot import PATIENCE
 Rows = Iterator[tuple[str, str]]
 
 ROUNDS = 5
+METHODS: tuple[Method, ...] = "brushwork", "fast"
+FLAGS = {
+    "brushwork": [],
+    "fast": ["--method", "fast"],
+    "fast, stroke native": ["--method", "fast", "--stroke", "native"],
+    "photo": ["--mode", "photo"],
+}
+CAMERA_RATE = 30  # frames a second
 
 
 def machine() -> Rows:
@@ -33,9 +44,11 @@ def machine() -> Rows:
 def arrays(baseline: Callable[[], object] | None) -> Rows:
     """Array to array. In alternating rounds, so that a busy moment slows every side of a ratio."""
     style, model = Style.of(scene(512, 512, 1)), Model.shipped()
-    stylizer, grader = Stylizer(style, model=model), Stylizer(style, mode="photo")
-    small, large, huge, wide = (
+    brush, stylizer = (Stylizer(style, model=model, method=method) for method in METHODS)
+    grader = Stylizer(style, mode="photo")
+    small, usual, large, huge, wide = (
         scene(512, 512),
+        scene(1224, 816),
         scene(1920, 1080),
         scene(3840, 2160),
         scene(2400, 1080),
@@ -45,6 +58,7 @@ def arrays(baseline: Callable[[], object] | None) -> Rows:
     pan = stylizer.stream(np.ascontiguousarray(wide[:, i : i + 1920]) for i in count())
     rounds = [
         (
+            seconds(lambda: brush.paint(usual), 3),
             seconds(lambda: stylizer.paint(small), 30, warm_up=5),
             seconds(lambda: stylizer.paint(large), 5, warm_up=5),
             seconds(lambda: model.paint_frames([large], [conditioning]), 11, warm_up=5),
@@ -55,13 +69,37 @@ def arrays(baseline: Callable[[], object] | None) -> Rows:
         for _ in range(ROUNDS)
     ]
     *times, graded, theirs = np.median(rounds, axis=0)
-    names = "512x512 picture", "1920x1080 picture", "1920x1080 frame", "the same, steadied"
-    for name, time, pixels in zip(names, times, (small, large, large, large), strict=True):
+    inputs = {
+        "1 MP picture, brushwork": usual,
+        "512x512 picture, fast": small,
+        "1920x1080 picture, fast": large,
+        "1920x1080 frame, fast": large,
+        "the same, steadied": large,
+    }
+    for (name, pixels), time in zip(inputs.items(), times, strict=True):
         ratio = theirs / small.size / (time / pixels.size)
         yield name, f"{time * 1e3:.1f} ms" + f", {ratio:.0f}x the baseline per pixel" * bool(ratio)
     yield "3840x2160, photo mode", f"{graded * 1e3:.1f} ms"
     figure = f"{theirs * 1e3:.0f} ms" if baseline else "needs the train extra"
     yield "baseline: 512x512, the paper's SCTNet", figure
+
+
+def live(count: int = 4 * CAMERA_RATE) -> Rows:
+    """`Stylizer.live` on a camera that does not wait, from the first painting on."""
+    frames = list(islice(filmed(640, 480), count))
+
+    def camera() -> Iterator[Pixels]:
+        start = perf_counter()
+        for i, frame in enumerate(frames):
+            sleep(max(start + i / CAMERA_RATE - perf_counter(), 0))
+            yield frame
+
+    for method in METHODS:
+        stylizer = Stylizer(scene(512, 512, 1), method=method)
+        list(stylizer.stream(frames[:2]))  # compiles
+        times = [perf_counter() for _ in stylizer.live(camera())]
+        rate = (len(times) - 1) / (times[-1] - times[0] or 1)
+        yield f"live, 640x480, {method}", f"{rate:.1f} of the camera's {CAMERA_RATE} frames/s"
 
 
 def commands(folder: Path, large: bool) -> Rows:
@@ -73,31 +111,29 @@ def commands(folder: Path, large: bool) -> Rows:
         output = ["-o", source.with_stem("out"), "--overwrite"]
         return command("stylize", source, "--style", style, *output, *options, runs=runs)
 
-    def picture(width: int, height: int, stroke: str, runs: int) -> tuple[str, str]:
+    def picture(width: int, height: int, runs: int, *ways: str) -> Rows:
         write_picture(scene(width, height), source := folder / "photo.jpg")
-        (time, peak), size = stylize(source, "--stroke", stroke, runs=runs), width * height / 1e6
-        return f"command, {size:.0f} MP JPEG, stroke {stroke}", f"{time:.2f} s, {peak:.0f} MB"
+        for way in ways or METHODS:
+            (time, peak), size = stylize(source, *FLAGS[way], runs=runs), width * height / 1e6
+            yield f"command, {size:.0f} MP JPEG, {way}", f"{time:.2f} s, {peak:.0f} MB"
 
-    def video(width: int, height: int, length: int, mode: str = "art") -> tuple[str, str]:
+    def video(width: int, height: int, length: int, *ways: str) -> Rows:
         write_pan(source := folder / "clip.mp4", width, height, length)
-        time, peak = stylize(source, "--mode", mode)
-        return (
-            f"command, {length} frames of {height}p, {mode}",
-            f"{length / time:.1f} frames/s, {peak:.0f} MB",
-        )
+        for way in ways or METHODS:
+            time, peak = stylize(source, *FLAGS[way])
+            figure = f"{length / time:.1f} frames/s, {peak:.0f} MB"
+            yield f"command, {length} frames of {height}p, {way}", figure
 
-    yield picture(1224, 816, "auto", runs=7)
-    yield picture(4000, 3000, "auto", runs=3)
+    yield from picture(1224, 816, 5)
+    yield from picture(4000, 3000, 3)
     yield from hiding(folder / "photo.jpg", stylize)
-    yield video(1280, 720, 90)
-    yield video(1920, 1080, 90, "photo")
+    yield from video(1280, 720, 90)
+    yield from video(1920, 1080, 90, *METHODS, "photo")
     yield from grading(folder / "photo.jpg", style, stylize, large)
     if large:
-        yield video(1280, 720, 900)
-        yield video(1920, 1080, 90)
-        yield video(1920, 1080, 450)
-        yield picture(12248, 8164, "native", runs=1)
-        yield picture(12248, 8164, "auto", runs=1)
+        yield from video(1280, 720, 900)
+        yield from video(3840, 2160, 30)
+        yield from picture(12248, 8164, 1, *METHODS, "fast, stroke native")
 
 
 def hiding(photo: Path, stylize: Callable[..., tuple[float, float]]) -> Rows:
@@ -129,7 +165,7 @@ def grading(
 
 def sizes() -> Rows:
     """Time for each pixel, from one tile to many."""
-    stylizer = Stylizer(scene(512, 512, 1), stroke="native")
+    stylizer = Stylizer(scene(512, 512, 1), method="fast", stroke="native")
     for width, height, runs, warm_up in (
         (1732, 1155, 15, 5),
         (4000, 3000, 3, 1),
@@ -137,4 +173,7 @@ def sizes() -> Rows:
     ):
         pixels, size = scene(width, height), width * height / 1e6
         time = seconds(partial(stylizer.paint, pixels), runs, warm_up)
-        yield f"{size:.0f} MP, stroke native, array to array", f"{time / size * 1e3:.1f} ms/MP"
+        yield (
+            f"{size:.0f} MP, fast, stroke native, array to array",
+            f"{time / size * 1e3:.1f} ms/MP",
+        )

@@ -1,11 +1,13 @@
 """Clocks, and made-up inputs to run against them."""
 
+import itertools
+import math
 import statistics
 import subprocess
 import sys
 import threading
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from fractions import Fraction
 from pathlib import Path
@@ -13,6 +15,7 @@ from pathlib import Path
 import numpy as np
 import psutil
 from PIL import Image
+lazy import cv2
 
 from underpaint.errors import UnderpaintError
 from underpaint.media.arrays import Pixels, to_array
@@ -86,8 +89,23 @@ def scene(width: int, height: int, seed: int = 0) -> Pixels:
     return to_array(image)
 
 
+def filmed(width: int, height: int) -> Iterator[Pixels]:
+    """Endless frames of a scene. The camera pans, turns and zooms, and three figures cross it."""
+    ground, side = scene(width, height), height // 3
+    figures = [scene(side // 2, side, seed) for seed in (2, 3, 4)]
+    for i in itertools.count():
+        sway = math.sin(i / 30)
+        camera = cv2.getRotationMatrix2D((width / 2, height / 2), 3 * sway, 1.1 + 0.1 * sway)
+        camera[0, 2] -= i * width / 400
+        frame = cv2.warpAffine(ground, camera, (width, height), borderMode=cv2.BORDER_REFLECT)
+        for row, (figure, speed) in enumerate(zip(figures, (1, -2, 3), strict=True)):
+            left = (row * width // 3 + i * speed * width // 400) % (width - side // 2)
+            frame[row * side :, left:][:side, : side // 2] = figure
+        yield frame
+
+
 def write_pan(path: Path, width: int, height: int, count: int) -> None:
-    """A video that pans over a scene."""
-    wide, tick = scene(width + count, height), Fraction(1, 30)
-    frames = (Frame(wide[:, i : i + width], i * tick, tick) for i in range(count))
+    """A video of `filmed` frames."""
+    pictures, tick = itertools.islice(filmed(width, height), count), Fraction(1, 30)
+    frames = (Frame(pixels, i * tick, tick) for i, pixels in enumerate(pictures))
     Destination(path, quality=76).write(Clip(path, frames, count, 1 / tick, tick))

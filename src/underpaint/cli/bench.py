@@ -21,7 +21,7 @@ def register(commands: Commands) -> None:
     parser = commands.add_parser("bench", help="measure speed and memory on this machine")
     depth = parser.add_mutually_exclusive_group()
     depth.add_argument("--quick", action="store_true", help="leave out the whole commands")
-    depth.add_argument("--large", action="store_true", help="add 100 MP and a long video")
+    depth.add_argument("--large", action="store_true", help="add 100 MP, 4K and a long video")
     depth.add_argument("--features", action="store_true", help="each feature, by API and command")
     depth.add_argument("--studio", action="store_true", help="only the page (needs the dev extra)")
     parser.set_defaults(run=run)
@@ -38,6 +38,7 @@ def run(arguments: argparse.Namespace) -> None:
         lambda folder: chain(
             suites.machine(),
             suites.arrays(baseline(512) if has_extra() else None),
+            suites.live(),
             () if arguments.quick else suites.commands(folder, arguments.large),
             suites.sizes() if arguments.large else (),
         )
