@@ -32,6 +32,7 @@ from underpaint.video.jobs import check_options, paint_file
 lazy from underpaint.media.latest import latest
 lazy from underpaint.render.grading.renderer import Look
 lazy from underpaint.render.lut import Lut
+lazy from underpaint.render.sketching import sketch
 lazy from underpaint.video import sets
 lazy from underpaint.video.pipeline import Pipeline
 
@@ -122,6 +123,14 @@ class Stylizer(Options):
             return like(to_array(self(picture)), picture)
         _, painter = self._examined(picture := buffered(picture))
         return like(self._paint(picture, painter), picture)
+
+    def sketch(self, picture: Source, paintings: Sequence[Pixels | None] = ()) -> Pixels:
+        """A quick stand-in for `paint`, in the style's palette but without its strokes.
+
+        `paintings` has, for any region, this picture painted in that region's styles at full
+        strength, with no mask or kept colours. The sketch then has those strokes.
+        """
+        return sketch(self._painter, self._wiped(read_picture(picture)), paintings)
 
     def restyle(self, picture: Source, *, via_photo: bool = False) -> Picture:
         """Paint the photo that a reversible picture holds. The result is reversible again.

@@ -6,12 +6,12 @@ import socket
 import subprocess
 import sys
 import threading
-import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import httpx
 import pytest
+from browsing import until
 from samples import PAINTING, error, load, photo, save, video
 from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect
@@ -19,19 +19,11 @@ from websockets.sync.client import connect
 from underpaint import Stylizer
 from underpaint.studio import jobs, shelf
 
-LOOK = {"styles": ["starry-night"]}
+LOOK = {"styles": ["starry-night"], "method": "fast"}
 
 
 def upload(client, path, role="source"):
     return client.post(f"files?role={role}", content=Path(path).read_bytes()).json()
-
-
-def until(condition):
-    for _ in range(2400):
-        if result := condition():
-            return result
-        time.sleep(0.05)
-    raise TimeoutError
 
 
 def finished(client, id):
@@ -80,7 +72,7 @@ def test_content_types_do_not_follow_the_system(client, served, monkeypatch):
     assert mimetypes.guess_file_type("a.js")[0] == "text/plain"
     order = {"source": upload(client, save(photo(), "a.png"))["id"], "look": LOOK}
     finished(client, job := client.post("jobs", json=order).json()["id"])
-    names = "", "studio.js", "studio.css", "icon.svg", f"api/files/{job}"
+    names = "", "studio.js", "layout.css", "icon.svg", f"api/files/{job}"
     found = [client.get(served.url + name).headers["content-type"].split(";")[0] for name in names]
     assert found == ["text/html", "text/javascript", "text/css", "image/svg+xml", "image/png"]
     assert client.get(served.url + "studio.py").status_code == 404
@@ -95,7 +87,7 @@ def test_a_look_is_checked_by_the_rules_of_the_options(client):
 def test_sizes_are_limited(client):
     assert client.post("files", content=bytes(3_000_001)).status_code == 413
     assert client.post("files", content=iter([b"x"])).status_code == 411
-    assert client.post("preview", content=bytes(70_000)).status_code == 413
+    assert client.post("preview", content=bytes(2_000_001)).status_code == 413
 
 
 def test_no_path_is_taken_from_a_client_or_given_to_it(client, served):
@@ -103,7 +95,7 @@ def test_no_path_is_taken_from_a_client_or_given_to_it(client, served):
     for order in (
         {"source": path, "look": LOOK},
         {"source": id, "look": {"styles": [path]}},
-        {"source": id, "look": LOOK | {"masks": [path]}},
+        {"source": id, "look": LOOK | {"mask": {"size": [96, 64], "file": path}}},
     ):
         assert client.post("preview", json=order).status_code == 404
     for order in ({"look": LOOK | {"model": path}}, {"look": LOOK, "format": "/../x"}):
@@ -135,9 +127,58 @@ def test_files_that_no_page_renews_are_removed(client, served):
     stale, renewed = (upload(client, save(photo(), "a.png"))["id"] for _ in range(2))
     for id in (stale, renewed):
         served.studio.shelf[id].touched -= shelf.MAX_IDLE
-    client.post("keep", json=[renewed])
+    client.post("sessions/a", json={"number": 1, "files": [renewed]})
     served.studio.shelf.sweep()
     assert [(served.studio.shelf.folder / id).exists() for id in (stale, renewed)] == [False, True]
+
+
+def test_a_report_that_was_overtaken_changes_nothing(client, served):
+    id = upload(client, save(photo(), "a.png"))["id"]
+    client.post("sessions/b", json={"number": 2, "state": "new", "files": [id]})
+    late = client.post("sessions/b", json={"number": 1, "state": "old", "files": ["gone"]})
+    assert (late.json(), client.get("sessions/b").json()) == ({"lost": ["gone"]}, {"state": "new"})
+    assert id in served.studio.shelf.items
+
+
+def test_a_kept_style_stays_in_its_folder_and_replaces_none(client, served):
+    id = upload(client, save(photo(), "a.png"), "style")["id"]
+    kept = [client.post("styles", json={"id": id, "name": "../a/b"}).json()["id"] for _ in "12"]
+    assert {path.name for path in served.studio.gallery.folder.iterdir()} == {
+        "ab.style",
+        "ab-2.style",
+    }
+    assert [client.post(f"styles/{x}/discard").status_code for x in (*kept, "sea")] == [
+        200,
+        200,
+        404,
+    ]
+
+
+def test_a_sketch_has_the_strokes_once_the_groundwork_is_laid(client):
+    look = {"styles": ["starry-night"], "keep_colors": True}
+    view = {"source": upload(client, save(photo(), "a.png"))["id"], "look": look}
+    bare, _, stroked, painting = (
+        load(io.BytesIO(client.post("preview", json=view | {"kind": kind}).content))
+        for kind in ("sketch", "groundwork", "sketch", "painting")
+    )
+    assert error(stroked, painting) < 1 < error(bare, painting)
+
+
+def test_a_video_that_states_no_length_is_measured_and_shows_progress(client, monkeypatch):
+    path = video("a.mkv", container_options={"live": "1"})
+    source, seen, report = upload(client, path), [], jobs.Job._report
+    assert source["clip"] == {"seconds": 0.4, "rate": 25, "animation": None, "is_cut": False}
+    monkeypatch.setattr(
+        jobs.Job, "_report", lambda job, *given: (report(job, *given), seen.append(job._progress))
+    )
+    order = {"source": source["id"], "look": LOOK, "format": "mp4"}
+    finished(client, client.post("jobs", json=order).json()["id"])
+    assert (seen[-1]["done"], seen[-1]["total"]) == (10, 10)
+
+
+def test_a_phone_s_data_track_does_not_read_like_damage(served):
+    note = f"{served.studio.shelf.folder}/1/file.mp4: left out data track 2"
+    assert served.studio.shelf.explain(note).startswith("The camera's own data")
 
 
 def test_clients_at_once_each_get_their_own_picture(client):

@@ -3,6 +3,7 @@
 import argparse
 import threading
 from contextlib import suppress
+from pathlib import Path
 lazy import webbrowser
 
 from underpaint.cli.terminal import Commands, say
@@ -16,13 +17,20 @@ def register(commands: Commands) -> None:
     parser.add_argument(
         "--max-upload", type=int, default=2000, metavar="MB", help="(default: 2000)"
     )
+    parser.add_argument(
+        "--styles",
+        type=Path,
+        default=Path("~/.underpaint/styles"),
+        metavar="FOLDER",
+        help="for the styles that you choose to keep (default: %(default)s)",
+    )
     parser.add_argument("--no-browser", action="store_true", help="only print the address")
     parser.set_defaults(run=run)
 
 
 def run(arguments: argparse.Namespace) -> None:
-    limit = arguments.max_upload * 10**6
-    with suppress(KeyboardInterrupt), site(arguments.host, arguments.port, limit) as studio:
+    styles, limit = arguments.styles.expanduser(), arguments.max_upload * 10**6
+    with suppress(KeyboardInterrupt), site(styles, arguments.host, arguments.port, limit) as studio:
         print(studio.url, flush=True)
         say("The studio is open at that address. Ctrl-C closes it, and removes its files.")
         if not studio.is_local:

@@ -73,7 +73,7 @@ def _find_start(clip: Clip, span: Span) -> tuple[Frame, list[Packet], list[Frame
 def _until(items: Iterator[Frame | Packet], end: Fraction, skew: int) -> Items:
     """The items before `end`, and at least one frame. Other tracks stop where the frames do."""
     stop, is_first, late = end, True, []
-    for item in items:
+    for item in _unbroken_until(items, end):
         if not isinstance(item, Frame):
             if _times(item)[1] > end:
                 late.append(item)
@@ -91,6 +91,18 @@ def _until(items: Iterator[Frame | Packet], end: Fraction, skew: int) -> Items:
         if begins < stop:
             packet.duration = round((min(ends, stop) - begins) / _tick(packet))
             yield packet
+
+
+def _unbroken_until(items: Iterator[Frame | Packet], end: Fraction) -> Items:
+    """The same items. A file that breaks off after `end` merely stops there."""
+    is_past = False
+    try:
+        for item in items:
+            is_past |= isinstance(item, Frame) and item.time >= end - ROUNDING
+            yield item
+    except UnderpaintError:
+        if not is_past:
+            raise
 
 
 def _moved(items: Iterator[Frame | Packet], origin: Fraction) -> Items:

@@ -8,27 +8,26 @@ from collections import deque
 from collections.abc import Iterator
 
 from PIL import Image
-from pydantic import ValidationError
 from starlette.concurrency import run_in_threadpool
-from starlette.exceptions import HTTPException
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
 from underpaint import UnderpaintError
+from underpaint.studio.gallery import Gallery
 from underpaint.studio.orders import LOOK
-from underpaint.studio.shelf import Shelf
+from underpaint.studio.wording import EXPECTED
 
 MAX_CAMERAS = 2
 MAX_PIXELS = 1920 * 1080
 
 
 class Camera:
-    def __init__(self, shelf: Shelf) -> None:
-        self.shelf = shelf
+    def __init__(self, gallery: Gallery) -> None:
+        self.gallery = gallery
         self._frames: deque[Image.Image] = deque()
         self._paintings: Iterator[Image.Image] | None = None
 
     def choose(self, look: str) -> None:
-        stylizer = LOOK.validate_json(look).stylizer(self.shelf)
+        stylizer = LOOK.validate_json(look).stylizer(self.gallery)
         self._paintings = map(Image.fromarray, stylizer.stream(iter(self._frames.pop, None)))
 
     def paint(self, data: bytes) -> bytes:
@@ -44,8 +43,8 @@ class Camera:
 
 
 class Cameras:
-    def __init__(self, shelf: Shelf) -> None:
-        self.shelf, self.count = shelf, 0
+    def __init__(self, gallery: Gallery) -> None:
+        self.gallery, self.count = gallery, 0
 
     async def serve(self, socket: WebSocket) -> None:
         await socket.accept()
@@ -62,13 +61,13 @@ class Cameras:
         """Answer frames until the page leaves or something goes wrong, and give the message."""
         if self.count > MAX_CAMERAS:
             return "Other tabs are using the camera."
-        camera = Camera(self.shelf)
+        camera = Camera(self.gallery)
         try:
             while (message := await socket.receive())["type"] == "websocket.receive":
                 if (data := message.get("bytes")) is None:
                     await run_in_threadpool(camera.choose, message["text"])
                 else:
                     await socket.send_bytes(await run_in_threadpool(camera.paint, data))
-        except (UnderpaintError, HTTPException, ValidationError) as error:
-            return self.shelf.plain(getattr(error, "detail", error))
+        except EXPECTED as error:
+            return self.gallery.shelf.explain(error)
         raise WebSocketDisconnect

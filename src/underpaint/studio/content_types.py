@@ -17,6 +17,8 @@ TYPES = {
     ".webp": "image/webp",
     ".tif": "image/tiff",
     ".gif": "image/gif",
+    ".apng": "image/apng",
+    ".avif": "image/avif",
     ".mp4": "video/mp4",
     ".mov": "video/quicktime",
     ".mkv": "video/x-matroska",

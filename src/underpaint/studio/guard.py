@@ -9,7 +9,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
 
 UPLOADS = "/api/files"
-MAX_OTHER_BODY = 65_536
+MAX_OTHER_BODY = 2_000_000  # an order holds its mask's strokes
 POLICY = {
     "Content-Security-Policy": "default-src 'self'; img-src 'self' blob:; "
     "frame-ancestors 'none'; base-uri 'none'; form-action 'none'",

@@ -8,9 +8,11 @@ from typing import Any
 
 from starlette.exceptions import HTTPException
 
-from underpaint import UnderpaintError, restore
+from underpaint import restore
+from underpaint.studio.gallery import Gallery
 from underpaint.studio.orders import Order
-from underpaint.studio.shelf import Item, Shelf
+from underpaint.studio.shelf import Item
+from underpaint.studio.wording import EXPECTED, UNEXPECTED
 
 WORKERS = 2  # so that a long video does not hold up a picture
 MAX_JOBS = 12
@@ -25,21 +27,20 @@ class Cancelled(Exception):
 class Job:
     """One order, from the queue to its result. Forgetting the result cancels it."""
 
-    def __init__(self, order: Order, shelf: Shelf, pool: ThreadPoolExecutor) -> None:
-        self.shelf, self.source, self.result = shelf, shelf[order.source], shelf.add(order.suffix)
+    def __init__(self, order: Order, gallery: Gallery, pool: ThreadPoolExecutor) -> None:
+        self.gallery, self.shelf = gallery, gallery.shelf
+        self.source, self.result = self.shelf[order.source], self.shelf.add(order.suffix)
         self.error: str | None = None
         self._progress: dict[str, float | None] = {}
         self._first: float | None = None
+        seconds = (order.end or self.source.seconds) - (order.start or 0)
+        self._frames = round(seconds * self.source.rate)  # for a video that states no length
         self.future: Future[None] = pool.submit(self._run, order)
 
     def status(self) -> dict[str, Any]:
         if self.future.done():
-            notes = self.source.notes + self.result.notes
-            return {
-                "state": "failed" if self.error else "done",
-                "error": self.error,
-                "notes": notes,
-            }
+            state = "failed" if self.error else "done"
+            return {"state": state, "error": self.error, "notes": self.result.notes}
         return {"state": "running" if self.future.running() else "waiting", **self._progress}
 
     def _run(self, order: Order) -> None:
@@ -47,10 +48,10 @@ class Job:
             with suppress(Cancelled):
                 self._report(0, None)
                 self._work(order, self.source, self.result)
-        except (UnderpaintError, HTTPException) as error:
-            self.error = self.shelf.plain(getattr(error, "detail", error))
+        except EXPECTED as error:
+            self.error = self.shelf.explain(error)
         except Exception as error:
-            self.error = "This went wrong inside Underpaint; its terminal has the details."
+            self.error = UNEXPECTED
             log.exception("a job failed: %r", error)
         if self.result.is_forgotten:
             self.result.remove()  # again, for what was written meanwhile
@@ -58,22 +59,20 @@ class Job:
     def _work(self, order: Order, source: Item, result: Item) -> None:
         if order.task == "restore":
             return restore(source.path, order.passphrase).save(result.path)
-        if order.task == "save-style":
-            return source.style().save(result.path)
-        stylizer = order.look.stylizer(
-            self.shelf, reversible=order.reversible, passphrase=order.passphrase
-        )
+        keywords = order.model_dump(include={"reversible", "passphrase", "keep_metadata"})
+        stylizer = order.look.stylizer(self.gallery, **keywords)
         if order.task == "lut":
             return stylizer.lut(source.path, self._report).save(result.path)
         if order.task == "restyle":
             return stylizer.restyle(source.path).save(result.path)
-        stylizer.write(source.path, result.path, progress=self._report)
+        keywords = order.model_dump(include={"start", "end"})
+        stylizer.write(source.path, result.path, progress=self._report, **keywords)
         return None
 
     def _report(self, done: int, total: int | None) -> None:
         if self.result.is_forgotten:
             raise Cancelled
-        now, left = time.monotonic(), None
+        now, left, total = time.monotonic(), None, total or self._frames or None
         if done and self._first is None:  # the first frame includes getting ready
             self._first = now
         if self._first and total and done > 2:
@@ -82,8 +81,8 @@ class Job:
 
 
 class Jobs:
-    def __init__(self, shelf: Shelf) -> None:
-        self.shelf, self.pool = shelf, ThreadPoolExecutor(WORKERS)
+    def __init__(self, gallery: Gallery) -> None:
+        self.gallery, self.pool = gallery, ThreadPoolExecutor(WORKERS)
         self._jobs: dict[str, Job] = {}
 
     def start(self, order: Order) -> str:
@@ -91,12 +90,12 @@ class Jobs:
         self._jobs = {id: job for id, job in self._jobs.items() if not self._is_over(job)}
         if sum(not job.future.done() for job in self._jobs.values()) >= MAX_JOBS:
             raise HTTPException(429, "Too many jobs are waiting. Try again in a moment.")
-        job = Job(order, self.shelf, self.pool)
+        job = Job(order, self.gallery, self.pool)
         self._jobs[job.result.id] = job
         return job.result.id
 
     def status(self, id: str) -> dict[str, Any]:
-        if (job := self._jobs.get(self.shelf[id].id)) is None:
+        if (job := self._jobs.get(self.gallery.shelf[id].id)) is None:
             raise HTTPException(404, "This is not a job.")
         return job.status()
 

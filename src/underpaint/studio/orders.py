@@ -1,60 +1,88 @@
 """What a page may ask for. Files are named by their ids alone."""
 
-from typing import Annotated, Literal
+from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, TypeAdapter
 from pydantic.dataclasses import dataclass
 
-from underpaint import Model, Style, Stylizer, style_names
+from underpaint import Stylizer, UnderpaintError
 from underpaint.options import Options, options_in
-from underpaint.studio.shelf import Shelf
+from underpaint.studio.drawing import Drawing
+from underpaint.studio.gallery import Gallery
 
-FEW = Field(max_length=8)
-NO_OTHER_KEYS = ConfigDict(extra="forbid")
+MAX_STYLES = 8
+NO_OTHER_KEYS = ConfigDict(extra="forbid", allow_inf_nan=False)
+
+type Format = Literal[
+    "png", "jpg", "webp", "tif", "mp4", "mov", "mkv", "webm", "gif", "apng", "avif"
+]
 
 
 @dataclass(frozen=True, kw_only=True, config=NO_OTHER_KEYS)
 class Look(Options):
-    """The options, with the styles and masks that they apply to."""
+    """The options, with the styles and the mask that they apply to."""
 
-    styles: Annotated[tuple[str, ...], FEW] = ()
-    """Ids, or the names of shipped styles."""
-    weights: Annotated[tuple[float, ...], FEW] | None = None
-    masks: Annotated[tuple[str, ...], FEW] = ()
+    styles: tuple[str, ...] = ()
+    """Ids, as `Gallery` takes them."""
+    weights: tuple[float, ...] | None = None
+    mask: Drawing | None = None
 
-    def stylizer(
-        self,
-        shelf: Shelf,
-        model: Model | None = None,
-        reversible: bool = False,
-        passphrase: str | None = None,
-    ) -> Stylizer:
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if len(self.styles) > MAX_STYLES:
+            raise UnderpaintError(f"at most {MAX_STYLES} styles can be mixed")
+
+    def stylizer(self, gallery: Gallery, **keywords: Any) -> Stylizer:
         return Stylizer(
-            [Style.of(x) if x in style_names() else shelf[x].style() for x in self.styles],
+            [gallery[id] for id in self.styles],
             weights=self.weights,
-            mask=[shelf[id].path for id in self.masks],
-            model=model,
-            reversible=reversible,
-            passphrase=passphrase,
-            **options_in(self),
+            mask=self.mask and self.mask.masks(gallery.shelf),
+            **options_in(self) | keywords,
         )
 
 
 LOOK = TypeAdapter(Look)
 
 
+class View(BaseModel):
+    """A picture for the page to show."""
+
+    model_config = NO_OTHER_KEYS
+
+    source: str
+    time: float = Field(0, ge=0)
+    """Of the frame, in a clip."""
+    look: Look = Look()
+    kind: Literal["original", "sketch", "painting", "tile", "groundwork", "mask"] = "painting"
+    """`Views` has a method for each."""
+    whole: bool = False
+    """At the size of the result, and not reduced."""
+
+
 class Order(BaseModel):
-    """A preview or a job."""
+    """A job."""
 
     model_config = NO_OTHER_KEYS
 
     source: str
     look: Look = Look()
-    task: Literal["stylize", "restore", "restyle", "lut", "save-style"] = "stylize"
-    format: Literal["png", "jpg", "webp", "tif", "mp4", "mov", "mkv", "webm", "gif"] = "png"
+    task: Literal["stylize", "restore", "restyle", "lut"] = "stylize"
+    format: Format = "png"
+    start: float | None = None
+    end: float | None = None
+    keep_metadata: bool = False
     reversible: bool = False
     passphrase: str | None = None
 
     @property
     def suffix(self) -> str:
-        return {"lut": ".cube", "save-style": ".style"}.get(self.task, f".{self.format}")
+        return ".cube" if self.task == "lut" else f".{self.format}"
+
+
+class Keeping(BaseModel):
+    """An added style that is to outlast the studio."""
+
+    model_config = NO_OTHER_KEYS
+
+    id: str
+    name: str

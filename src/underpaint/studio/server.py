@@ -32,8 +32,10 @@ class Site:
 
 
 @contextmanager
-def site(host: str = "127.0.0.1", port: int = 0, max_upload: int = 2 * 10**9) -> Iterator[Site]:
-    """Port 0 takes a free one. Every file that it was sent is removed afterwards."""
+def site(
+    styles: Path, host: str = "127.0.0.1", port: int = 0, max_upload: int = 2 * 10**9
+) -> Iterator[Site]:
+    """Port 0 takes a free one. Afterwards all files are removed, but those kept in `styles`."""
     with blame(f"{host} port {port}", "cannot be listened on", OverflowError, UnicodeError):
         family, *_, (address, *_) = socket.getaddrinfo(host, None, type=socket.SOCK_STREAM)[0]
         if ipaddress.ip_address(address).is_unspecified:
@@ -42,7 +44,7 @@ def site(host: str = "127.0.0.1", port: int = 0, max_upload: int = 2 * 10**9) ->
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     with listener, tempfile.TemporaryDirectory(prefix="underpaint-") as folder:
         is_local = ipaddress.ip_address(address).is_loopback
-        studio = Studio(Path(folder), max_upload)
+        studio = Studio(Path(folder), styles, max_upload)
         config = uvicorn.Config(
             studio.app({host.lower(), *(["localhost"] * is_local)}),
             log_level="warning",

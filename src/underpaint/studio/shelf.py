@@ -1,17 +1,18 @@
 """The files that pages have sent or ordered. Each has a secret id, and never a user's name."""
 
-import functools
 import logging
 import os
 import secrets
 import shutil
+import threading
 import time
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from starlette.exceptions import HTTPException
 
-from underpaint import Preview, Style, preview
+from underpaint import Style
+from underpaint.studio.wording import sentence
 
 MAX_ITEMS = 400
 MAX_IDLE = 1800  # seconds; an open page renews its files
@@ -24,6 +25,11 @@ class Item:
     touched: float = field(default_factory=time.monotonic)
     notes: list[str] = field(default_factory=list)
     is_forgotten: bool = False
+    reading: threading.Lock = field(default_factory=threading.Lock)
+    """Held while it is decoded, so that requests which come together decode it once."""
+    seconds: float = 0
+    rate: float = 0
+    """A clip's length and its frames a second, once they have been measured."""
     _style: Style | None = None
 
     @property
@@ -46,7 +52,6 @@ class Shelf(logging.Handler):
         super().__init__()
         self.folder = folder
         self.items: dict[str, Item] = {}
-        self._preview = functools.lru_cache(maxsize=12)(preview)
 
     def add(self, suffix: str = "", size: int = 0) -> Item:
         if len(self.items) >= MAX_ITEMS or shutil.disk_usage(self.folder).free < size + SPARE_DISK:
@@ -58,12 +63,9 @@ class Shelf(logging.Handler):
 
     def __getitem__(self, id: str) -> Item:
         if (item := self.items.get(id)) is None:
-            raise HTTPException(404, "The studio no longer has this file. Add it again.")
+            raise HTTPException(404, "The studio no longer has this file.")
         item.touched = time.monotonic()
         return item
-
-    def preview(self, item: Item) -> Preview:
-        return self._preview(item.path)
 
     def forget(self, id: str) -> None:
         if item := self.items.pop(id, None):
@@ -74,16 +76,13 @@ class Shelf(logging.Handler):
             if time.monotonic() - item.touched >= idle:
                 self.forget(item.id)
 
-    def plain(self, message: object) -> str:
-        """A message of the API, as a sentence without our paths."""
-        first, *others = str(message).split(str(self.folder))
-        # Within the folder, no path has a space.
-        text = "".join([first, *(part.partition(" ")[2] for part in others)]).rstrip(". ")
-        return f"{text[:1].upper()}{text[1:]}."
+    def explain(self, problem: object) -> str:
+        """An error or a note, as a sentence for the page."""
+        return sentence(problem, self.folder)
 
     def emit(self, record: logging.LogRecord) -> None:
         """A note is about the file whose path is among the record's arguments."""
         paths = (Path(x) for x in record.args or () if isinstance(x, str | os.PathLike))
         for item in filter(None, (self.items.get(path.parent.name) for path in paths)):
-            if (note := self.plain(record.getMessage())) not in item.notes:
+            if (note := self.explain(record.getMessage())) not in item.notes:
                 item.notes.append(note)

@@ -1,94 +1,92 @@
-// A mask drawn with the pointer: white where the style goes.
+// The mask: a list of steps in the work. The server draws it, for previews and downloads alike.
 
-import { $, coalesced, explained, release, upload } from "./server.js";
+import { $, onFiles, paint, set, show, write } from "./dom.js";
+import { chosenStyles, drawingOf } from "./orders.js";
+import { best, current } from "./previews.js";
+import { forget, upload } from "./server.js";
+import { isMasking } from "./stage.js";
+import { edit, messageAt, say, state, update, watch } from "./state.js";
 
-const SIDE = 640;
+const SIDE = 1000; // of the canvas that shows a stroke until the server's veil has it
+const INKS = { draw: "#fff", erase: "#000" };
+const ink = $("ink");
 
-export const changes = new EventTarget();
-const canvas = $("mask");
-const pen = canvas.getContext("2d");
-let ids = []; // of the mask and of its opposite
-let isBlank = true;
-let last = null;
+const add = (step) => edit({ mask: [...state.work.mask, step] });
+const undo = () => edit({ mask: state.work.mask.slice(0, -1) });
 
-export const masks = () => ids;
-
-export function reset() {
-  const factor = SIDE / Math.max($("before").width, $("before").height);
-  canvas.width = Math.ceil($("before").width * factor);
-  canvas.height = Math.ceil($("before").height * factor);
-  use(null);
-  clear();
+export async function loadMask([file]) {
+  const { source } = state.work;
+  if (!source) return;
+  const { id, error } = await upload(file, { role: "mask", source: source.id }).catch((x) => ({ error: x.message }));
+  if (source !== state.work.source) return id && forget(id);
+  if (error) say("mask", `${file.name}: ${error}`);
+  else add({ kind: "load", id, name: file.name });
 }
 
-function fill(colour, context = pen) {
-  context.fillStyle = colour;
-  context.fillRect(0, 0, canvas.width, canvas.height);
+function placeOf({ clientX, clientY }) {
+  const { left, top, width, height } = ink.getBoundingClientRect();
+  const shares = [(clientX - left) / width, (clientY - top) / height];
+  return shares.map((share) => Number(Math.min(Math.max(share, -1), 2).toFixed(4)));
 }
 
-function adopt(newer) {
-  release(...ids);
-  ids = newer;
-  $("mask-clear").disabled = isBlank;
-}
+ink.onpointerdown = (event) => {
+  if (!event.isPrimary) return update({ drawing: null }); // a second finger makes it a pinch
+  if (event.button || event.ctrlKey) return;
+  ink.setPointerCapture(event.pointerId);
+  update({ drawing: { kind: state.tool, width: state.brush / 100, points: [placeOf(event)] } });
+};
+ink.onpointermove = (event) => {
+  const { drawing } = state;
+  const place = placeOf(event);
+  Object.assign($("brush-outline").style, { left: `${100 * place[0]}%`, top: `${100 * place[1]}%` });
+  if (drawing) update({ drawing: { ...drawing, points: [...drawing.points, place] } });
+};
+ink.onpointerup = () => {
+  if (state.drawing) add(state.drawing);
+  update({ drawing: null });
+};
+ink.onpointercancel = () => update({ drawing: null });
 
-function clear() {
-  fill("black");
-  isBlank = true;
-  adopt([]);
-}
+$("mask-undo").onclick = undo;
+$("mask-invert").onclick = () => add({ kind: "invert" });
+$("mask-clear").onclick = () => add({ kind: "clear" });
+$("swap").onclick = () => edit({ chosen: state.work.chosen.toReversed() });
+onFiles("mask-file", loadMask);
+addEventListener("keydown", (event) => {
+  const isUndo = (event.ctrlKey || event.metaKey) && !event.shiftKey && event.key === "z";
+  if (isUndo && isMasking()) undo();
+});
 
-function use(tool) {
-  for (const id of ["mask-draw", "mask-erase"]) $(id).ariaPressed = id === tool;
-  canvas.hidden = $("brush-row").hidden = !tool;
-}
-
-const send = coalesced(() => explained("mask-error", async () => {
-  const copy = new OffscreenCanvas(canvas.width, canvas.height);
-  const context = copy.getContext("2d");
-  context.drawImage(canvas, 0, 0);
-  const inside = copy.convertToBlob();
-  context.globalCompositeOperation = "difference";
-  fill("white", context);
-  const sent = [inside, copy.convertToBlob()].map(async (blob) => (await upload(await blob, "mask")).id);
-  adopt(await Promise.all(sent));
-  if (isBlank) adopt([]); // it was cleared meanwhile
-  changes.dispatchEvent(new Event("change"));
-}));
-
-function stroke(event) {
-  const factor = canvas.width / canvas.clientWidth;
-  const point = [event.offsetX * factor, event.offsetY * factor];
-  const colour = $("mask-erase").ariaPressed === "true" ? "black" : "white";
-  if (isBlank && colour === "black") fill("white");
-  Object.assign(pen, { strokeStyle: colour, lineCap: "round", lineWidth: $("brush").value * SIDE / 100 });
+function drawInk(step, [width, height]) {
+  const factor = SIDE / Math.max(width, height);
+  const pen = set(ink, { width: Math.ceil(width * factor), height: Math.ceil(height * factor) }).getContext("2d");
+  pen.clearRect(0, 0, ink.width, ink.height);
+  if (!step?.points) return;
+  Object.assign(pen, { strokeStyle: INKS[step.kind], lineCap: "round", lineJoin: "round", lineWidth: step.width * SIDE });
+  const points = step.points.map(([x, y]) => [x * ink.width, y * ink.height]);
   pen.beginPath();
-  pen.moveTo(...(last ?? [point[0] + 0.1, point[1]]));
-  pen.lineTo(...point);
+  pen.moveTo(points[0][0] + 0.1, points[0][1]); // so that one point is a dot
+  for (const point of points) pen.lineTo(...point);
   pen.stroke();
-  [last, isBlank] = [point, false];
-  send();
 }
 
-canvas.onpointerdown = (event) => {
-  canvas.setPointerCapture(event.pointerId);
-  stroke(event);
-};
-canvas.onpointermove = (event) => last && stroke(event);
-canvas.onlostpointercapture = () => (last = null);
+watch(({ work, drawing, brush, veil }) => {
+  const mask = work.source && drawingOf(work);
+  set("masking", { disabled: !isMasking() });
+  set("mask-undo", { disabled: !work.mask.length });
+  for (const id of ["mask-invert", "mask-clear"]) set(id, { disabled: !mask });
+  show("regions-row", mask && work.chosen.length === 2);
+  show("regions-hint", mask && work.chosen.length !== 2);
+  show("sides", mask?.regions);
+  const [inside, outside] = chosenStyles(state).map((style) => style.name);
+  write("sides-text", `Inside: ${inside}. Outside: ${outside}.`);
+  write("mask-error", messageAt("mask"));
+  $("tab-mask").classList.toggle("marked", Boolean(mask));
 
-for (const id of ["mask-draw", "mask-erase"]) {
-  $(id).onclick = () => use($(id).ariaPressed === "true" ? null : id);
-}
-$("mask-clear").onclick = () => {
-  clear();
-  changes.dispatchEvent(new Event("change"));
-};
-
-export const load = ([file]) => explained("mask-error", async () => {
-  const bitmap = await createImageBitmap(file);
-  fill("black");
-  pen.drawImage(bitmap, 0, 0, canvas.width, canvas.height);
-  isBlank = false;
-  send();
-}, `${file.name}: `);
+  const picture = isMasking() && mask && veil && best("mask");
+  paint(show("veil", picture), picture?.bitmap);
+  if (show(ink, isMasking()).hidden) return;
+  const { size } = work.source;
+  drawInk(drawing ?? (current("mask") ? null : mask?.steps.at(-1)), size);
+  $("brush-outline").style.width = `${(brush * Math.max(...size)) / size[0]}%`;
+});

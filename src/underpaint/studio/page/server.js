@@ -1,87 +1,38 @@
-// Talking to the studio, and telling it which of its files this page still needs.
+// Talking to the studio's server.
 
-export const $ = (id) => document.getElementById(id);
+/** Hears "trouble" when the server is gone, or lacks a file. */
+export const connection = new EventTarget();
 
-const owned = new Set();
-const released = new Set();
-let holds = 0;
-
-export async function ask(path, body) {
-  const raw = body instanceof Blob ? body : JSON.stringify(body);
-  const response = await fetch(`api/${path}`, body ? { method: "POST", body: raw } : {}).catch(() => {
-    throw new Error("The studio does not answer. Is it still running?");
-  });
-  if (!response.ok) {
-    const { error } = await response.json().catch(() => ({}));
-    throw new Error(error ?? "This went wrong inside Underpaint; its terminal has the details.");
+/** GET, or with a body POST. Gives JSON, or a Blob for a picture; throws a sentence. */
+export async function ask(path, body, signal) {
+  const post = body && { method: "POST", body: body instanceof Blob ? body : JSON.stringify(body) };
+  const response = await fetch(`api/${path}`, { ...post, signal }).catch(() => signal?.throwIfAborted());
+  if (!response || response.status === 404) connection.dispatchEvent(new CustomEvent("trouble", { detail: path }));
+  if (!response) throw new Error("The studio does not answer. Is it still running?");
+  if (response.ok) {
+    return response.headers.get("content-type").startsWith("image/") ? response.blob() : response.json();
   }
-  return response.headers.get("content-type").startsWith("image/") ? response.blob() : response.json();
+  const { error } = await response.json().catch(() => ({}));
+  throw new Error(error ?? "This went wrong inside Underpaint; its terminal has the details.");
 }
 
 export const start = await ask("start");
 
-export async function create(path, body) {
-  const made = await ask(path, body);
-  owned.add(made.id);
-  return made;
+export async function upload(file, query, signal) {
+  if (file.size > start.max_upload) throw new Error(`This is over the limit of ${start.max_upload / 1e6} MB.`);
+  return ask(`files?${new URLSearchParams(query)}`, file, signal);
 }
 
-export function upload(file, role) {
-  if (file.size > start.max_upload) {
-    throw new Error(`This is over the limit of ${start.max_upload / 1e6} MB.`);
-  }
-  return create(`files?role=${role}`, file);
-}
+/** For a file that never entered the state. The others go when the state lets go of them. */
+export const forget = (id) => navigator.sendBeacon("api/forget", JSON.stringify([id]));
 
-export function forget(...ids) {
-  const ours = ids.filter((id) => owned.delete(id));
-  if (ours.length) navigator.sendBeacon("api/forget", JSON.stringify(ours));
-}
+export const sleep = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
 
-/** Forget files as soon as no job can need them. */
-export function release(...ids) {
-  ids.forEach((id) => released.add(id));
-  if (holds) return;
-  forget(...released);
-  released.clear();
-}
-
-export async function holding(work) {
-  holds += 1;
-  try {
-    return await work();
-  } finally {
-    holds -= 1;
-    release();
+/** Wait for a job, for as long as `hear` takes its status and answers true. Gives the last one. */
+export async function follow(id, hear) {
+  for (let pause = 40; ; pause = Math.min(2 * pause, 250)) {
+    const status = await ask(`jobs/${id}`).catch((error) => ({ state: "failed", error: error.message }));
+    if (["done", "failed"].includes(status.state) || !hear(status)) return status;
+    await sleep(pause);
   }
 }
-
-/** Do some work, and put any failure into words in the element of that id. */
-export async function explained(id, work, prefix = "") {
-  $(id).textContent = "";
-  try {
-    return await work();
-  } catch (error) {
-    $(id).textContent = prefix + error.message;
-  }
-}
-
-/** A function that runs `work` again after any run in progress, however often it is called. */
-export function coalesced(work) {
-  let running = false;
-  let due = false;
-  return async () => {
-    due = true;
-    if (running) return;
-    running = true;
-    while (due) {
-      due = false;
-      await work(() => due);
-    }
-    running = false;
-  };
-}
-
-setInterval(() => owned.size && ask("keep", [...owned]).catch(() => {}), 120_000);
-addEventListener("pagehide", () => forget(...owned));
-addEventListener("pageshow", (event) => event.persisted && location.reload());
