@@ -1,5 +1,7 @@
 """The preview is the download, and a late reply never takes the place of a newer one."""
 
+from pathlib import Path
+
 import numpy as np
 import pytest
 from browsing import fast, until
@@ -159,5 +161,22 @@ def test_a_refused_camera_says_how_to_allow_it(user):
 def test_photo_mode_previews_as_it_downloads(user):
     user.open(photo())
     user.choose("style", "Photograph")
-    assert user.sees(expected := Stylizer("starry-night", mode="photo").paint(photo()))
+    user.control("adjust", "Automatic palette").uncheck()
+    user["#palette"].fill("80")
+    expected = Stylizer("starry-night", mode="photo", palette=0.8).paint(photo())
+    assert user.sees(expected)
     assert error(load(user.download()), expected) < 0.5
+
+
+def test_a_lut_is_a_style_that_can_be_kept(user, served):
+    rows = (f"{1 - r} {1 - g} {1 - b}" for b in (0, 1) for g in (0, 1) for r in (0, 1))
+    Path("negative.cube").write_text("\n".join(["LUT_3D_SIZE 2", *rows]))
+    user.open(photo())
+    user.drop("negative.cube", "#tiles")
+    expect(user.page.get_by_label("Photograph", exact=True)).to_be_checked()
+    assert user.sees(255 - photo())
+    until(lambda: user[".tile img"].first.evaluate("(image) => image.naturalWidth"))
+    user.press("Keep in the gallery")
+    expect(user.button("Keep in the gallery")).to_be_hidden()
+    assert error(load(user.download()), 255 - photo()) < 1
+    (served.studio.gallery.folder / "negative.cube").unlink()

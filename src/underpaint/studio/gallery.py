@@ -3,6 +3,7 @@
 import functools
 import itertools
 import re
+import shutil
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -11,8 +12,9 @@ from starlette.exceptions import HTTPException
 
 from underpaint import Style, UnderpaintError, style_names
 from underpaint.errors import blame
+from underpaint.media import cube
 from underpaint.studio.shelf import Shelf
-from underpaint.style.style import SUFFIX
+from underpaint.style.style import SUFFIX, is_lut
 
 KEPT = "kept:"  # and then the file's stem, makes a kept style's id
 
@@ -33,7 +35,8 @@ class Gallery:
 
     def describe(self, id: str) -> dict[str, Any]:
         style = self[id]
-        return {"id": id, "about": style.about, "has_picture": style.jpeg is not None}
+        kind = "lut" if is_lut(style) else "picture" if style.jpeg else "statistics"
+        return {"id": id, "about": style.about, "kind": kind}
 
     def listing(self) -> list[dict[str, Any]]:
         """The kept styles that can be read, and then the shipped ones."""
@@ -48,11 +51,15 @@ class Gallery:
         """Save a style for later runs, under a safe and unused form of `name`. Gives its new id."""
         stem = re.sub(r"[^\w -]", "", name)[:50].strip() or "style"
         stems = (f"{stem}-{n}" if n > 1 else stem for n in itertools.count(1))
-        path = next(x for s in stems if not (x := self.folder / f"{s}{SUFFIX}").exists())
-        with blame(self.folder, "cannot be made"):
+        taken = {path.stem.casefold() for path in self._kept().values()}  # many disks ignore case
+        stem = next(x for x in stems if x.casefold() not in taken)
+        with blame(self.folder, "cannot be written"):
             self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        self[id].save(path)
-        return KEPT + path.stem
+            if is_lut(style := self[id]):
+                shutil.copyfile(self.shelf[id].path, self.folder / f"{stem}{cube.SUFFIX}")
+            else:
+                style.save(self.folder / f"{stem}{SUFFIX}")
+        return KEPT + stem
 
     def discard(self, id: str) -> None:
         if (path := self._kept().get(id)) is None:
@@ -61,4 +68,5 @@ class Gallery:
             path.unlink()
 
     def _kept(self) -> dict[str, Path]:
-        return {KEPT + path.stem: path for path in sorted(self.folder.glob(f"*{SUFFIX}"))}
+        paths = (path for end in (SUFFIX, cube.SUFFIX) for path in self.folder.glob(f"*{end}"))
+        return {KEPT + path.stem: path for path in sorted(paths)}

@@ -33,7 +33,7 @@ from underpaint.studio.views import Views, shown
 from underpaint.studio.wording import EXPECTED
 
 PAGE = Path(__file__).parent / "page"
-SUFFIXES = {"saved-style": ".style"}  # of the uploads that are known by their names
+SUFFIXES = {"saved-style": ".style", "lut": ".cube"}  # of the uploads that are known by their names
 SWEEP = 5  # seconds
 IDS = TypeAdapter(list[str])
 

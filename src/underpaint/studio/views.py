@@ -14,11 +14,13 @@ from underpaint import Model, Stylizer, style_names
 from underpaint.media.arrays import Pixels, resize, scaled, size_of
 from underpaint.media.files import is_clip
 from underpaint.media.masks import Mask
+from underpaint.options import Mode
 from underpaint.previews import still_of
 from underpaint.render.renderer import preview_size
 from underpaint.studio.gallery import Gallery
 from underpaint.studio.orders import LOOK, Look, View
 from underpaint.studio.shelf import Item
+from underpaint.style.style import is_lut
 
 TILE = 280  # pixels on a thumbnail's longer side
 VEIL = 16, 16, 24, 150  # RGBA, over what a mask leaves unpainted
@@ -101,9 +103,11 @@ class Views:
         return _thumbnail(still_of(self.shelf[id].path, time))
 
     def style(self, id: str, is_large: bool) -> Pixels:
-        """A style's own picture; grey for one that has none."""
+        """A style's own picture. One that has none is shown on a chart of colours."""
         if (picture := self.gallery[id].picture) is None:
-            return np.full((1, 1, 3), 60, np.uint8)
+            mode: Mode = "photo" if is_lut(self.gallery[id]) else "art"
+            look = Look(styles=(id,), mode=mode, method="fast" if mode == "art" else None)
+            return self._stylizer(look).paint(_chart())
         return picture if is_large else _thumbnail(picture)
 
     def _stylizer(self, look: Look) -> Stylizer:
@@ -145,6 +149,13 @@ def _plain_looks(look: Look) -> list[Look]:
 
 def _key(view: View, look: Look) -> object:
     return view.source, view.time, LOOK.dump_json(look)
+
+
+def _chart() -> Pixels:
+    """Hues across, and light to dark down."""
+    down, across = np.mgrid[0 : 1 : TILE * 1j, 0 : 1 : TILE * 1j][..., None]
+    colours = 1 - down + 0.2 * np.cos(2 * np.pi * (across - np.arange(3) / 3))
+    return (255 * colours.clip(0, 1)).astype(np.uint8)
 
 
 def _reduced(pixels: Pixels) -> Pixels:

@@ -1,7 +1,7 @@
 // The plain controls. Each names its field: `data-work` one of the work's, `data-page` the page's.
 
 import { $, list, set, show, write } from "./dom.js";
-import { formatsOf, methodOf, resultSize } from "./orders.js";
+import { formatsOf, hasLut, methodOf, resultSize } from "./orders.js";
 import { edit, state, update, watch } from "./state.js";
 
 const controls = document.querySelectorAll("[data-work], [data-page]");
@@ -43,6 +43,9 @@ function drawAdjust({ work }) {
   write("stroke-value", work.stroke < 1 ? "Finest" : `${work.stroke}×`);
   for (const id of ["method-row", "stroke-row"]) show(id, method);
   show("detail-row", method === "brushwork");
+  show("palette-row", !method && !hasLut(state));
+  show("palette-slider", !work.autoPalette);
+  write("palette-value", `${work.palette}%`);
   show("old-style", method && method !== work.method);
 }
 

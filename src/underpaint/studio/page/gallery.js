@@ -1,11 +1,12 @@
 // The gallery of styles, and their shares in a mix.
 
 import { $, list, load, onFiles, paint, save, set, show, write } from "./dom.js";
-import { chosenStyles, drawingOf, stem } from "./orders.js";
+import { chosenStyles, drawingOf, hasLut, stem } from "./orders.js";
 import { current } from "./previews.js";
 import { ask, start, upload } from "./server.js";
 import { edit, messageAt, say, state, styleOf, update, watch } from "./state.js";
 
+const ROLES = new Map([["style", "saved-style"], ["cube", "lut"]]); // by suffix
 const TOO_MANY = `At most ${start.max_styles} styles can be mixed.`;
 
 const pathOf = (id) => `styles/${encodeURIComponent(id)}`;
@@ -23,6 +24,7 @@ function choose(ids) {
   const stay = state.work.chosen.filter(({ id }) => ids.includes(id));
   const shares = scaled(stay, (100 * stay.length) / ids.length);
   edit({ chosen: ids.map((id) => shares.find((x) => x.id === id) ?? { id, share: 100 / ids.length }) });
+  if (hasLut(state)) edit({ mode: "photo" });
 }
 
 function press(id) {
@@ -46,7 +48,7 @@ function replace(id, style) {
 }
 
 async function addFile(file) {
-  const role = /\.style$/i.test(file.name) ? "saved-style" : "style";
+  const role = ROLES.get(file.name.split(".").at(-1).toLowerCase()) ?? "style";
   const style = { ...(await upload(file, { role })), name: stem(file.name), origin: "added" };
   const lost = state.styles.find(({ id, name }) => name === style.name && state.lost.includes(id));
   if (lost) replace(lost.id, style);
@@ -133,9 +135,11 @@ watch(({ work, styles, lost, tab }) => {
   list($("tiles"), "tile", styles, "id", drawTile);
   list($("shares"), "share", isMixed ? work.chosen : [], "id", drawShare);
   set("mixing", { checked: work.mixing });
-  write("about", second ? null : first.about);
+  write("about", hasLut(state) ? "A LUT changes only colours, so it gives a photograph." : second ? null : first.about);
   show("own-style", isOwn);
   show("keep-style", first.origin === "added");
+  show("save-style", first.kind !== "lut");
+  set("mode-art", { disabled: hasLut(state) });
   write("style-error", messageAt("styles"));
   if (tab === "style" && revealed !== first.id) {
     revealed = first.id;

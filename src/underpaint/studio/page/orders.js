@@ -15,10 +15,12 @@ export function chosenStyles({ work, styles }) {
   return work.chosen.map(({ id }) => styles.find((style) => style.id === id));
 }
 
+export const hasLut = (state) => chosenStyles(state).some((style) => style.kind === "lut");
+
 /** The method that paints, or null in photo mode. A style without its picture has no brushwork. */
 export function methodOf(state) {
   if (state.work.mode !== "art") return null;
-  return chosenStyles(state).every((style) => style.has_picture) ? state.work.method : "fast";
+  return chosenStyles(state).every((style) => style.kind === "picture") ? state.work.method : "fast";
 }
 
 /** The mask for the server, or null. Loading or clearing ends the steps before it. */
@@ -44,6 +46,7 @@ export function lookOf(state, mask = drawingOf(state.work)) {
     keep_colors: work.keepColors,
     stroke: !method || work.stroke === 1 ? "auto" : work.stroke < 1 ? "native" : work.stroke,
     detail: method === "brushwork" ? work.detail / 100 : null,
+    palette: method || work.autoPalette || hasLut(state) ? "auto" : work.palette / 100,
     size: isSize(work.size) ? Number(work.size) : null,
     enlarge: Boolean(method) && isSize(work.size),
     panorama: work.panorama || Boolean(work.source?.is_panorama),

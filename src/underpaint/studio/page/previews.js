@@ -23,8 +23,8 @@ function viewsOf(state) {
   const view = (kind, more) => ({ source: source.id, time, kind, ...more });
   const regions = look.mask?.regions ? { size: source.size, regions: true } : null;
   const plain = { ...look, strength: 1, keep_colors: false, size: null, enlarge: false, mask: regions };
-  const tiles = state.styles.filter(({ id }) => !state.lost.includes(id)).map(({ id }) => {
-    const alone = { styles: [id], mode, method: mode === "art" ? method : null };
+  const tiles = state.styles.filter(({ id }) => !state.lost.includes(id)).map(({ id, kind }) => {
+    const alone = { styles: [id], ...(mode === "art" && kind !== "lut" ? { mode, method } : { mode: "photo" }) };
     return [`tile ${id}`, view("tile", { time: posterTime(source), look: alone })];
   });
   const views = [

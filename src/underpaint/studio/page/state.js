@@ -29,6 +29,8 @@ export let state = {
     strength: 100,
     stroke: 1,
     detail: 50,
+    autoPalette: true,
+    palette: 50,
     keepColors: false,
     ...FOR_ONE_PICTURE,
   },
