@@ -6,19 +6,26 @@ from underpaint.bench.browser import chromium
 from underpaint.bench.studio import served
 
 ROOT = Path(__file__).parent.parent
-SCREENS = {"studio": (1366, 768), "studio-phone": (390, 844)}
+SCREENS = {"studio": (1366, 768, 1, "coffee"), "studio-phone": (390, 844, 1.5, "astronaut")}
+ARE_TILES_PAINTED = """async () => {
+  const { state } = await import("./state.js");
+  return state.visible.every((id) => state.pictures[`tile ${id}`]);
+}"""
 
 
 def main() -> None:
     with served() as (url, _), chromium() as browser:
-        for name, (width, height) in SCREENS.items():
-            page = browser.new_page(viewport={"width": width, "height": height})
-            page.goto(url)
-            page.locator("body[data-ready]").wait_for()
-            page.locator("#source-file").set_input_files(ROOT / "examples" / "coffee.jpg")
-            page.locator("#style-file").set_input_files(ROOT / "examples" / "starry_night.jpg")
-            page.wait_for_timeout(4000)
-            page.screenshot(path=ROOT / "docs" / "pictures" / f"{name}.jpg", quality=85)
+        for name, (width, height, scale, photo) in SCREENS.items():
+            size = {"width": width, "height": height}
+            with browser.new_page(viewport=size, device_scale_factor=scale) as page:
+                page.goto(url)
+                page.locator("body:not([inert])").wait_for()
+                page.locator("#source-file").set_input_files(ROOT / "examples" / f"{photo}.jpg")
+                page.locator("#frame[data-shows=done]").wait_for()
+                while not page.evaluate(ARE_TILES_PAINTED):
+                    page.wait_for_timeout(500)
+                page.wait_for_timeout(500)  # the last tile's inset is still moving
+                page.screenshot(path=ROOT / "docs" / "pictures" / f"{name}.jpg", quality=85)
 
 
 if __name__ == "__main__":

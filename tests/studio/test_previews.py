@@ -30,8 +30,8 @@ DELAY = """(text) => {
 }"""
 
 
-def from_afar(pixels, width=48):
-    return resize(pixels, (width, width * pixels.shape[0] // pixels.shape[1]))
+def from_afar(pixels):
+    return resize(pixels, (48, 32))
 
 
 def test_brushwork_is_sketched_first_and_then_is_the_download_at_any_zoom(user, hold):
@@ -73,6 +73,37 @@ def test_a_clip_s_preview_is_its_result_from_start_to_end(user, method):
     frames = frames_of(user.download("Save"))
     assert len(frames) == 2
     assert error(from_afar(preview), from_afar(rgb(frames[0]))) < 5
+
+
+def test_a_graded_clip_s_preview_has_the_grade_of_the_whole_span(user):
+    user.open(video("a.mp4", [photo(name="rocket")] * 3 + [photo()] * 7))
+    user.choose("style", "Photograph")
+    user["#time"].fill("0")
+    preview, frame = user.preview(), user.pixels("#before")
+    user.press("Paint the video")
+    result = from_afar(rgb(frames_of(user.download("Save"))[0]))
+    alone = Stylizer("starry-night", mode="photo").paint(frame)
+    assert error(from_afar(preview), result) < 3 < error(from_afar(alone), result)
+
+
+def test_a_moving_mask_and_a_fade_preview_as_they_download(user):
+    left = np.broadcast_to((np.arange(96) < 48)[:, None] * np.uint8(255), (64, 96, 3)).copy()
+    user.open(video("a.mp4"))
+    user.tab("mask")
+    user.drop(video("matte.mp4", [left] * 3 + [~left] * 7), "#masking")
+    user.press("Invert")
+    user["#start"].fill("3")
+    user["#time"].fill("5")
+    user.control("adjust", "Fade the style in").fill("0.16")
+    user.control("output", "Format").select_option("mov")
+    user.control("output", "Codec").select_option("prores")
+    preview = user.preview()
+    assert error(preview[:, 52:], photo()[:, 52:]) < 6 < error(preview[:, :44], photo()[:, :44])
+    user.press("Paint the video")
+    expect(user["#unshown"]).to_be_visible()
+    frames = frames_of(user.download("Save"))
+    assert frames[0].format.name == "yuv422p10le"
+    assert error(from_afar(preview), from_afar(rgb(frames[2]))) < 4
 
 
 def test_tiles_show_their_styles_and_then_the_photo_in_them(user):

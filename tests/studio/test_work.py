@@ -1,6 +1,5 @@
 """The work survives what a user does, messages last as long as they hold, and phones fit."""
 
-import time
 from pathlib import Path
 
 import pytest
@@ -46,15 +45,21 @@ def test_a_tab_that_leaves_takes_its_files_along_but_not_another_tab_s(user, ser
     monkeypatch.setattr(sessions, "GRACE", 0)
     user.open(photo())
     user.add_style(OWN)
-    until(lambda: any(len(x.report.files) == 2 for x in served.studio.sessions.open.values()))
+
+    def holders():
+        served.studio.sessions.sweep()
+        ids = set(served.studio.shelf.items)
+        return sum(len(x.report.files & ids) == 2 for x in [*served.studio.sessions.open.values()])
+
+    until(holders)
     with user.page.expect_popup() as coming:  # it gets a copy of the tab's storage
         user.page.evaluate("window.open(location.href) && 0")
     expect(coming.value.locator("#source-name")).to_contain_text("cup.png")
-    until(lambda: len(served.studio.sessions.open) == 2)
+    until(lambda: holders() == 2)
 
     def leave(page, others):
         page.goto(served.url + "icon.svg")
-        until(lambda: served.studio.sessions.sweep() or len(served.studio.sessions.open) == others)
+        until(lambda: holders() == others)
         return len(list(served.studio.shelf.folder.iterdir()))
 
     assert [leave(coming.value, 1), leave(user.page, 0)] == [2, 0]
@@ -149,7 +154,6 @@ def test_on_a_phone_the_picture_the_chosen_style_and_the_progress_are_in_sight(u
 
     user.page.set_viewport_size({"width": size[0], "height": size[1]})
     user.open(video("a" * 200 + ".mp4"))
-    time.sleep(0.2)
     expect(user[".pick[aria-pressed=true]"]).to_be_in_viewport(ratio=0.5)
     _, free = hold(Job, "_work")
     user.press("Paint the video")

@@ -7,7 +7,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
@@ -21,30 +21,38 @@ from underpaint.bench.timing import family_of, megabytes, scene, write_pan
 from underpaint.media.saving import write_picture
 
 CLIENTS, ROUNDS, REQUESTS = 8, 3, 500
-# Milliseconds from a control's change until the browser has drawn the new painting.
+# Milliseconds from a control's change until the browser has drawn a first answer, and the last.
 CHANGE = """async ([selector, value]) => {
-  const control = document.querySelector(selector), start = performance.now();
-  const painted = new Promise((done) =>
-    document.querySelector("#frame").addEventListener("painted", done, { once: true }));
+  const control = document.querySelector(selector), frame = document.querySelector("#frame");
+  const drawn = (...stages) => new Promise((done) => {
+    const observer = new MutationObserver(() => {
+      if (!stages.includes(frame.dataset.shows)) return;
+      observer.disconnect();
+      requestAnimationFrame(() => done(performance.now() - start));
+    });
+    observer.observe(frame, { attributeFilter: ["data-shows"] });
+  });
+  const start = performance.now(), times = Promise.all([drawn("sketch", "done"), drawn("done")]);
   if (value === null) control.click();
   else Object.assign(control, { value }).dispatchEvent(new Event("input", { bubbles: true }));
-  await painted;
-  await new Promise(requestAnimationFrame);
-  return performance.now() - start;
+  return times;
 }"""
 RATE = """async () => {
-  let count = 0;
-  document.querySelector("#frame").addEventListener("painted", () => (count += 1));
+  const { watch } = await import("./state.js"), paintings = new Set();
+  watch(({ camera }) => paintings.add(camera?.after));
   await new Promise((done) => setTimeout(done, 5000));
-  return count / 5;
+  return paintings.size / 5;
 }"""
-CHANGES: dict[str, list[tuple[str, float | None]]] = {
+type Changes = Sequence[tuple[str, float | None]]  # a control and its value; None presses it
+CHANGES: dict[str, Changes] = {
     "strength": [("#strength", value) for value in (90, 70, 50, 30, 100)],
     "stroke size": [("#stroke", value) for value in (1.25, 2, 3, 4, 1)],
-    "keep colours": [("#keep-colors", None)] * 6,
+    "detail": [("#detail", value) for value in (10, 30, 70, 90, 50)],
+    "keep colours": [("[data-work=keepColors]", None)] * 6,
     "mode": [(f"[value={mode}]", None) for mode in ("photo", "art") * 3],
-    "mix": [("#shares input", value) for value in (90, 70, 30, 10, 50)],
 }
+TILES: Changes = [(f".tile:nth-of-type({n}) .pick", None) for n in (5, 4, 3, 2, 1)]
+SHARES: Changes = [("#shares input", value) for value in (90, 70, 30, 10, 50)]
 
 
 def studio(folder: Path) -> Rows:
@@ -54,21 +62,19 @@ def studio(folder: Path) -> Rows:
             page = browser.new_page()
             page.goto(url)
             yield from _previews(page, photo)
-            page.get_by_role("button", name="Camera").click()
-            page.wait_for_timeout(3000)
-            yield "page, camera at 640x480 and 30 frames/s", f"{page.evaluate(RATE):.1f} frames/s"
+            yield from _camera(page)
         yield _load(url, pid, folder)
 
 
 @contextmanager
 def served() -> Iterator[tuple[str, int]]:
     """A running `underpaint serve`: its address and its process id."""
-    line = [sys.executable, "-m", "underpaint", "serve", "--no-browser"]
+    line = [sys.executable, "-m", "underpaint", "serve", "--no-browser", "--styles"]
     with (
         # On Windows, a terminated process cannot remove its own files.
         tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder,
         subprocess.Popen(
-            line,
+            [*line, Path(folder, "styles")],  # and not the user's own
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
             env=os.environ | {"TMPDIR": folder},
@@ -82,18 +88,37 @@ def served() -> Iterator[tuple[str, int]]:
 
 
 def _previews(page: Page, photo: Path) -> Rows:
-    page.locator("body[data-ready]").wait_for()
+    """The first rows are taken while the gallery's tiles are still being painted."""
+    page.locator("body:not([inert])").wait_for()
     page.locator("#source-file").set_input_files(photo)
-    page.locator("#frame:not(.plain)").wait_for()
+    page.locator("#frame[data-shows=done]").wait_for()
+    for name, changes in ({"style": TILES} | CHANGES).items():
+        yield _latency(page, name, changes)
     page.get_by_label("Mix several").check()
-    page.locator("button.tile").first.click()
-    for name, changes in CHANGES.items():
-        times = []
-        for change in changes:
-            page.wait_for_timeout(400)
-            times.append(page.evaluate(CHANGE, change))
-        figure = f"{statistics.median(times):.0f} ms, at most {max(times):.0f}"
-        yield f"page, 12 MP photo, change of {name}", figure
+    page.locator(".pick").nth(1).click()
+    yield _latency(page, "mix", SHARES)
+    page.get_by_label("Mix several").uncheck()
+
+
+def _latency(page: Page, name: str, changes: Changes) -> tuple[str, str]:
+    times = []
+    for change in changes:
+        page.wait_for_timeout(1000)
+        times.append(page.evaluate(CHANGE, change))
+    first, full = (
+        f"{statistics.median(x):.0f} ms, at most {max(x):.0f}" for x in zip(*times, strict=True)
+    )
+    return f"page, 12 MP photo, change of {name}", f"first answer {first}; finished {full}"
+
+
+def _camera(page: Page) -> Rows:
+    page.get_by_role("button", name="Adjust").click()
+    page.get_by_role("button", name="Camera").click()
+    for method in ("Brushwork", "Fast"):
+        page.get_by_text(method, exact=True).click()
+        page.wait_for_timeout(3000)
+        name = f"page, camera at 640x480 and 30 frames/s, {method.lower()}"
+        yield name, f"{page.evaluate(RATE):.1f} frames/s"
 
 
 def _load(url: str, pid: int, folder: Path) -> tuple[str, str]:
@@ -117,12 +142,12 @@ def _client(url: str, files: list[Path], seed: int) -> int:
     with httpx.Client(base_url=url + "api/", timeout=300, event_hooks=hooks, trust_env=False) as to:
         while count < REQUESTS / CLIENTS:
             source = to.post("files?role=source", content=rng.choice(files).read_bytes()).json()
-            to.get(f"files/{source['id']}/still")
+            to.post("preview", json={"source": source["id"], "kind": "original"})
             for _ in range(16):
                 look = {"styles": ["starry-night"], "mode": rng.choice(["art", "photo"])}
-                varied = {"strength": rng.choice([0.5, 1]), "size": rng.choice([None, 320, 320])}
-                to.post("preview", json={"source": source["id"], "look": look | varied})
-            order = {"source": source["id"], "format": "mp4" if source["moves"] else "jpg"}
+                view = {"source": source["id"], "kind": rng.choice(["sketch"] * 3 + ["painting"])}
+                to.post("preview", json=view | {"look": look | {"strength": rng.choice([0.5, 1])}})
+            order = {"source": source["id"], "format": "mp4" if "clip" in source else "jpg"}
             job = to.post("jobs", json=order | {"look": look}).json()["id"]
             while to.get(f"jobs/{job}").json()["state"] in ("waiting", "running"):
                 time.sleep(0.2)

@@ -3,16 +3,18 @@
 The mask travels with each order, so a result cannot get an older one than the page shows.
 """
 
-from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field
 lazy import cv2
 
+from underpaint import UnderpaintError
 from underpaint.media.arrays import Pixels, scaled
+from underpaint.media.files import is_clip
 from underpaint.media.masks import Mask
-from underpaint.studio.shelf import Shelf
+from underpaint.previews import still_of
+from underpaint.studio.shelf import Item, Shelf
 
 SIDE = 1600  # the longer side at which it is drawn; `Mask` feathers it by five of these pixels
 
@@ -40,19 +42,25 @@ class Drawing(BaseModel):
     regions: bool = False
     """Whether a second style paints all that the first does not."""
 
-    def masks(self, shelf: Shelf) -> list[Path | Pixels]:
-        """For `Stylizer`. A file that was left alone is passed on, as the command line does."""
-        if self.file and not self.steps and not self.regions:
-            return [shelf[self.file].path]
-        levels = self._levels(shelf)
-        return [levels, ~levels] if self.regions else [levels]
+    def keywords(self, shelf: Shelf, time: float | None) -> dict[str, Any]:
+        """For a `Stylizer` that paints the frame at `time` or, with None, the whole file."""
+        if self.file and not self.regions and all(step.kind == "invert" for step in self.steps):
+            path = shelf[self.file].path
+            if time is None or not is_clip(path):  # as the command line would get it
+                return {"mask": path, "invert_mask": len(self.steps) % 2 == 1}
+        levels = self.levels(shelf, time or 0)
+        return {"mask": [levels, ~levels] if self.regions else levels}
 
-    def _levels(self, shelf: Shelf) -> Pixels:
+    def moves(self, shelf: Shelf) -> bool:
+        return self.file is not None and is_clip(shelf[self.file].path)
+
+    def levels(self, shelf: Shelf, time: float) -> Pixels:
+        """uint8 (H, W), which is 255 where the first style goes."""
+        if self.moves(shelf) and (self.regions or any(x.kind != "invert" for x in self.steps)):
+            raise UnderpaintError("a moving mask can be inverted, but not drawn on or shared")
         size = scaled(self.size, SIDE / max(self.size))
         if self.file:
-            levels = cv2.resize(
-                Mask(shelf[self.file].path).levels, size, None, 0, 0, cv2.INTER_AREA
-            )
+            levels = mask_at(shelf[self.file], time).resized(size).copy()
         else:  # with no mask all is painted, so that is what an eraser or Invert starts from
             is_full = not self.steps or self.steps[0].kind != "draw"
             levels = np.full(size[::-1], 255 * is_full, np.uint8)
@@ -63,4 +71,12 @@ class Drawing(BaseModel):
                 line = (np.array([step.points[0], *step.points]) * size).round().astype(np.int32)
                 level, width = 255 * (step.kind == "draw"), max(round(step.width * SIDE), 1)
                 cv2.polylines(levels, [line], False, (level,), width)
-        return levels.astype(np.uint8, copy=False)
+        # If only a faint rim is left, `Mask` would take it for numbered labels.
+        return levels if levels.max() >= 16 else np.zeros_like(levels)
+
+
+def mask_at(item: Item, time: float) -> Mask:
+    """A file as a mask. One that moves holds its last frame, as it does in a job."""
+    if not is_clip(item.path):
+        return Mask(item.path)
+    return Mask(still_of(item.path, min(time, item.seconds)), "it", is_lossy=True)

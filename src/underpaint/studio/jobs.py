@@ -4,13 +4,15 @@ import logging
 import time
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
+from dataclasses import asdict
 from typing import Any
 
 from starlette.exceptions import HTTPException
 
 from underpaint import restore
+from underpaint.media.clips import ALL
 from underpaint.studio.gallery import Gallery
-from underpaint.studio.orders import Order
+from underpaint.studio.orders import Order, shoot_of
 from underpaint.studio.shelf import Item
 from underpaint.studio.wording import EXPECTED, UNEXPECTED
 
@@ -33,7 +35,7 @@ class Job:
         self.error: str | None = None
         self._progress: dict[str, float | None] = {}
         self._first: float | None = None
-        seconds = (order.end or self.source.seconds) - (order.start or 0)
+        seconds = (order.clip.span.end or self.source.seconds) - order.clip.span.start
         self._frames = round(seconds * self.source.rate)  # for a video that states no length
         self.future: Future[None] = pool.submit(self._run, order)
 
@@ -60,12 +62,14 @@ class Job:
         if order.task == "restore":
             return restore(source.path, order.passphrase).save(result.path)
         keywords = order.model_dump(include={"reversible", "passphrase", "keep_metadata"})
+        if order.task == "lut" and order.clip.span != ALL:
+            keywords["shoot"] = shoot_of(source.path, order.clip.span)
         stylizer = order.look.stylizer(self.gallery, **keywords)
         if order.task == "lut":
             return stylizer.lut(source.path, self._report).save(result.path)
         if order.task == "restyle":
             return stylizer.restyle(source.path).save(result.path)
-        keywords = order.model_dump(include={"start", "end"})
+        keywords = asdict(order.clip)
         stylizer.write(source.path, result.path, progress=self._report, **keywords)
         return None
 

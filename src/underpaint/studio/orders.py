@@ -1,14 +1,17 @@
 """What a page may ask for. Files are named by their ids alone."""
 
+from pathlib import Path
 from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, TypeAdapter
 from pydantic.dataclasses import dataclass
 
 from underpaint import Stylizer, UnderpaintError
-from underpaint.options import Options, options_in
+from underpaint.media.clips import Span
+from underpaint.options import ClipOptions, Options, options_in
 from underpaint.studio.drawing import Drawing
 from underpaint.studio.gallery import Gallery
+lazy from underpaint.video.sets import Member, members
 
 MAX_STYLES = 8
 NO_OTHER_KEYS = ConfigDict(extra="forbid", allow_inf_nan=False)
@@ -32,16 +35,22 @@ class Look(Options):
         if len(self.styles) > MAX_STYLES:
             raise UnderpaintError(f"at most {MAX_STYLES} styles can be mixed")
 
-    def stylizer(self, gallery: Gallery, **keywords: Any) -> Stylizer:
+    def stylizer(self, gallery: Gallery, time: float | None = None, **keywords: Any) -> Stylizer:
+        """For a whole file, or for a clip's frame at `time`."""
+        masking = self.mask.keywords(gallery.shelf, time) if self.mask else {}
         return Stylizer(
             [gallery[id] for id in self.styles],
             weights=self.weights,
-            mask=self.mask and self.mask.masks(gallery.shelf),
-            **options_in(self) | keywords,
+            **options_in(self) | masking | keywords,
         )
 
 
 LOOK = TypeAdapter(Look)
+
+
+def shoot_of(path: Path, span: Span) -> list[Member] | None:
+    """The frames from which a video of this span takes its grade, as a `Stylizer`'s shoot."""
+    return list(members([path], skip_bad=True, span=span)) or None
 
 
 class View(BaseModel):
@@ -53,6 +62,7 @@ class View(BaseModel):
     time: float = Field(0, ge=0)
     """Of the frame, in a clip."""
     look: Look = Look()
+    clip: ClipOptions = ClipOptions()
     kind: Literal["original", "sketch", "painting", "tile", "groundwork", "mask"] = "painting"
     """`Views` has a method for each."""
     whole: bool = False
@@ -68,8 +78,7 @@ class Order(BaseModel):
     look: Look = Look()
     task: Literal["stylize", "restore", "restyle", "lut"] = "stylize"
     format: Format = "png"
-    start: float | None = None
-    end: float | None = None
+    clip: ClipOptions = ClipOptions()
     keep_metadata: bool = False
     reversible: bool = False
     passphrase: str | None = None

@@ -16,6 +16,7 @@ from underpaint.media.metadata import read_metadata
 from underpaint.media.pictures import open_picture
 from underpaint.options import DEFAULT_FPS
 from underpaint.previews import frame_at
+from underpaint.studio.drawing import mask_at
 from underpaint.studio.shelf import Item
 from underpaint.studio.views import Views
 lazy from underpaint.media.video.clocks import start_of
@@ -36,6 +37,16 @@ def facts_of(item: Item, views: Views) -> dict[str, Any]:
         item.notes.append(views.shelf.explain(error))
     is_panorama = read_metadata(item.path, False).panorama_top is not None
     return facts | {"hidden": hidden and asdict(hidden), "is_panorama": is_panorama}
+
+
+def mask_facts(item: Item, source: Item, views: Views) -> dict[str, Any]:
+    """Raises `UnderpaintError` unless it can be a mask for `source`."""
+    if moves := is_clip(item.path):
+        _clip_facts(item)
+        if not source.rate:
+            raise UnderpaintError("a moving mask is only for a clip")
+    mask_at(item, 0).resized(size_of(views.whole(source, 0)))
+    return {"moves": moves}
 
 
 def _clip_facts(item: Item) -> dict[str, Any]:

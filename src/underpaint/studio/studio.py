@@ -17,8 +17,7 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Route, WebSocketRoute
 
-from underpaint.media.arrays import size_of
-from underpaint.media.masks import Mask
+from underpaint.media.video.formats import FORMATS
 from underpaint.studio.camera import Cameras
 from underpaint.studio.content_types import file_response
 from underpaint.studio.gallery import Gallery
@@ -28,7 +27,7 @@ from underpaint.studio.lanes import Lane
 from underpaint.studio.orders import MAX_STYLES, Keeping, Order, View
 from underpaint.studio.sessions import Report, Sessions
 from underpaint.studio.shelf import Item, Shelf
-from underpaint.studio.sources import facts_of
+from underpaint.studio.sources import facts_of, mask_facts
 from underpaint.studio.views import Views, shown
 from underpaint.studio.wording import EXPECTED
 
@@ -83,7 +82,8 @@ class Studio:
         return file_response(path)
 
     async def start(self, _: Request) -> Response:
-        limits = {"max_upload": self.max_upload, "max_styles": MAX_STYLES}
+        codecs = {suffix[1:]: format.codecs for suffix, format in FORMATS.items()}
+        limits = {"max_upload": self.max_upload, "max_styles": MAX_STYLES, "codecs": codecs}
         return JSONResponse({"styles": await self._quick.run(self.gallery.listing)} | limits)
 
     async def recall(self, request: Request) -> Response:
@@ -171,7 +171,7 @@ class Studio:
             return facts_of(item, self.views)
         if role == "mask":
             source = self.shelf[request.query_params.get("source", "")]
-            Mask(item.path).fit(size_of(self.views.whole(source, 0)))
+            return mask_facts(item, source, self.views)
         return self.gallery.describe(item.id) if role in ("style", *SUFFIXES) else {}
 
     async def _explain(self, _: Request, error: Exception) -> Response:

@@ -4,7 +4,9 @@ import functools
 import io
 from collections import OrderedDict
 from dataclasses import replace
+from fractions import Fraction
 from numbers import Real
+from typing import Any
 
 import numpy as np
 from PIL import Image
@@ -12,19 +14,26 @@ from starlette.responses import Response
 
 from underpaint import Model, Stylizer, style_names
 from underpaint.media.arrays import Pixels, resize, scaled, size_of
-from underpaint.media.files import is_clip
-from underpaint.media.masks import Mask
 from underpaint.options import Mode
 from underpaint.previews import still_of
 from underpaint.render.renderer import preview_size
 from underpaint.studio.gallery import Gallery
-from underpaint.studio.orders import LOOK, Look, View
+from underpaint.studio.orders import LOOK, Look, View, shoot_of
 from underpaint.studio.shelf import Item
 from underpaint.style.style import is_lut
+lazy from underpaint.render.blending import weaken
 
 TILE = 280  # pixels on a thumbnail's longer side
 VEIL = 16, 16, 24, 150  # RGBA, over what a mask leaves unpainted
-MAX_PLAIN = 16
+
+
+class Recent[T](OrderedDict[object, T]):
+    """Holds the last few values that were put in."""
+
+    def put(self, key: object, value: T) -> None:
+        self[key] = value
+        if len(self) > 16:
+            self.popitem(last=False)
 
 
 class Views:
@@ -36,14 +45,17 @@ class Views:
         self._model = functools.cache(lambda mode: Model.shipped(mode, any_size=True))
         self._whole = functools.lru_cache(maxsize=2)(still_of)
         self._small = functools.lru_cache(maxsize=16)(lambda *key: _reduced(self._whole(*key)))
-        self._plain: OrderedDict[object, Pixels] = OrderedDict()
+        self._shoot = functools.lru_cache(maxsize=2)(shoot_of)
+        self._grades = Recent[Stylizer]()
+        self._plain = Recent[Pixels]()
         """Small paintings before strength, kept colours and masks. Sketches are made of them."""
 
     def warm_up(self) -> None:
         """Compile and import what the first preview of each mode needs."""
         picture = np.zeros((64, 64, 3), np.uint8)
         for mode in ("art", "photo"):
-            stylizer = self._stylizer(Look(styles=(style_names()[0],), mode=mode, stroke=4))
+            look = Look(styles=(style_names()[0],), mode=mode, stroke=4)
+            stylizer = look.stylizer(self.gallery, model=self._model(mode))
             stylizer.sketch(picture)
             stylizer.paint(picture)
 
@@ -63,38 +75,39 @@ class Views:
 
     def painting(self, view: View) -> Pixels:
         """Of the small copy if that gets the same strokes; else of the whole picture."""
-        item, look = self.shelf[view.source], view.look
-        if view.whole or not _is_scale_free(look):
-            painting = self._painted(item, self.whole(item, view.time), look)
-            return painting if view.whole else _reduced(painting)
-        painting = self._painted(item, self.small(item, view.time), look)
-        if _plain_looks(look) == [look]:
-            self._remember(view, look, painting)
-        return painting
+        is_small = not view.whole and _is_scale_free(view.look)
+        pixels = (self.small if is_small else self.whole)(self.shelf[view.source], view.time)
+        painting = self._painted(view, self._graded(view) or self._stylizer(view), pixels)
+        if is_small and _plain_looks(view.look) == [view.look]:
+            self._plain.put(_key(view, view.look), painting)
+        painting = _ramped(view, painting, pixels)
+        return painting if view.whole else _reduced(painting)
 
     def sketch(self, view: View) -> Pixels:
         """A first answer. It has the brushwork already, if `groundwork` has seen those styles."""
+        view = _with(view, replace(view.look, size=None, enlarge=False))
         known = [self._plain.get(_key(view, look)) for look in _plain_looks(view.look)]
+        stylizer = self._graded(view, may_study=False) or self._stylizer(view)
         small = self.small(self.shelf[view.source], view.time)
-        return self._stylizer(replace(view.look, size=None, enlarge=False)).sketch(small, known)
+        return _ramped(view, stylizer.sketch(small, known), small)
 
     def groundwork(self, view: View) -> Pixels:
         """Paint in idle time what later sketches are made of. Gives one pixel."""
-        item = self.shelf[view.source]
+        small = self.small(self.shelf[view.source], view.time)
         for look in _plain_looks(view.look):
-            if _key(view, look) not in self._plain:
-                self._remember(view, look, self._painted(item, self.small(item, view.time), look))
+            if (key := _key(view, look)) not in self._plain:
+                self._plain.put(key, self._painted(view, self._stylizer(_with(view, look)), small))
         return np.zeros((1, 1, 3), np.uint8)
 
     def tile(self, view: View) -> Pixels:
-        item = self.shelf[view.source]
-        return self._painted(item, _thumbnail(self.small(item, view.time)), view.look)
+        small = self.small(self.shelf[view.source], view.time)
+        return self._painted(view, self._stylizer(view), _thumbnail(small))
 
     def mask(self, view: View) -> Pixels:
         """A veil over what is not painted."""
         size = size_of(self.small(self.shelf[view.source], view.time))
-        veil = np.full((*size[::-1], 4), VEIL, np.uint8)
-        levels = Mask(view.look.mask.masks(self.shelf)[0]).fit(size) if view.look.mask else 255
+        veil, mask = np.full((*size[::-1], 4), VEIL, np.uint8), view.look.mask
+        levels = resize(mask.levels(self.shelf, view.time), size) if mask else 255
         veil[..., 3] = (255 - levels) * (VEIL[3] / 255)
         return veil
 
@@ -107,21 +120,30 @@ class Views:
         if (picture := self.gallery[id].picture) is None:
             mode: Mode = "photo" if is_lut(self.gallery[id]) else "art"
             look = Look(styles=(id,), mode=mode, method="fast" if mode == "art" else None)
-            return self._stylizer(look).paint(_chart())
+            return look.stylizer(self.gallery, model=self._model(mode)).paint(_chart())
         return picture if is_large else _thumbnail(picture)
 
-    def _stylizer(self, look: Look) -> Stylizer:
-        return look.stylizer(self.gallery, model=self._model(look.mode or "art"))
+    def _stylizer(self, view: View, **keywords: Any) -> Stylizer:
+        model = self._model(view.look.mode or "art")
+        return view.look.stylizer(self.gallery, view.time, model=model, **keywords)
 
-    def _painted(self, item: Item, pixels: Pixels, look: Look) -> Pixels:
+    def _graded(self, view: View, may_study: bool = True) -> Stylizer | None:
+        """In photo mode a clip gets one grade, from frames all over it. None for other views."""
+        item, look = self.shelf[view.source], view.look
+        if look.mode != "photo" or not item.rate or (look.mask and look.mask.moves(self.shelf)):
+            return None
+        base = replace(look, strength=1, keep_colors=False, size=None)
+        graded = self._grades.get(key := (view.source, view.clip.span, LOOK.dump_json(base)))
+        if graded is None and may_study:
+            shoot = self._shoot(item.path, view.clip.span)
+            self._grades.put(key, graded := self._stylizer(_with(view, base), shoot=shoot))
+        changes = {name: getattr(look, name) for name in ("strength", "keep_colors", "size")}
+        return graded and graded.replace(**changes)
+
+    def _painted(self, view: View, stylizer: Stylizer, pixels: Pixels) -> Pixels:
         """A clip's frame takes the way of a video, which is not always that of a still."""
-        stylizer = self._stylizer(look)
-        return next(stylizer.stream([pixels])) if is_clip(item.path) else stylizer.paint(pixels)
-
-    def _remember(self, view: View, look: Look, painting: Pixels) -> None:
-        self._plain[_key(view, look)] = painting
-        if len(self._plain) > MAX_PLAIN:
-            self._plain.popitem(last=False)
+        is_frame = self.shelf[view.source].rate
+        return next(stylizer.stream([pixels])) if is_frame else stylizer.paint(pixels)
 
 
 def shown(pixels: Pixels) -> Response:
@@ -145,6 +167,16 @@ def _plain_looks(look: Look) -> list[Look]:
     if look.mask and look.mask.regions:
         return [replace(plain, styles=(id,)) for id in look.styles]
     return [plain]
+
+
+def _ramped(view: View, painting: Pixels, frame: Pixels) -> Pixels:
+    if (share := view.clip.share_at(Fraction(view.time))) < 1:
+        weaken(painting := painting.copy(), resize(frame, size_of(painting)), share)
+    return painting
+
+
+def _with(view: View, look: Look) -> View:
+    return view.model_copy(update={"look": look})
 
 
 def _key(view: View, look: Look) -> object:

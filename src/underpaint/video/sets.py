@@ -37,7 +37,7 @@ class Member(NamedTuple):
 
 
 def members(
-    sources: Sequence[Source],
+    sources: Sequence[Source | Member],
     progress: Progress | None = None,
     skip_bad: bool = False,
     span: Span = ALL,
@@ -48,7 +48,9 @@ def members(
     chosen = [listed[n * len(listed) // MOST] for n in range(MOST)] if listed[MOST:] else listed
     for source in chosen:
         try:
-            if isinstance(source, str | os.PathLike) and is_clip(Path(source)):
+            if isinstance(source, Member):  # from an earlier call
+                yield source
+            elif isinstance(source, str | os.PathLike) and is_clip(Path(source)):
                 yield from _frames(Path(source), rate, span, max(MOST // len(chosen), 3), progress)
             else:
                 yield Member(read_picture(source))
@@ -120,7 +122,7 @@ def _at_full_size(painter: Painter) -> Painter:
     return Painter(painter.model, options, painter.mixes, painter.masks, painter.looks)
 
 
-def _listed(source: Source) -> Sequence[Source]:
+def _listed(source: Source | Member) -> Sequence[Source | Member]:
     if isinstance(source, str | os.PathLike) and os.path.isdir(source):
         return pictures_in(Path(source))
     return [source]

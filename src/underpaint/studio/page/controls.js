@@ -1,7 +1,7 @@
 // The plain controls. Each names its field: `data-work` one of the work's, `data-page` the page's.
 
 import { $, list, set, show, write } from "./dom.js";
-import { formatsOf, hasLut, methodOf, resultSize } from "./orders.js";
+import { VIDEOS, codecsOf, formatsOf, hasLut, methodOf, resultSize } from "./orders.js";
 import { edit, state, update, watch } from "./state.js";
 
 const controls = document.querySelectorAll("[data-work], [data-page]");
@@ -17,6 +17,7 @@ for (const control of controls) {
   control.addEventListener("input", () => (work ? edit : update)({ [work ?? page]: read(control) }));
   if (control.tagName === "BUTTON") control.onclick = () => update({ [page]: read(control) });
 }
+$("format").addEventListener("input", () => state.work.codec in codecsOf(state.work) || edit({ codec: "" }));
 addEventListener("pointerdown", ({ target }) => target.type === "range" && update({ isSliding: true }));
 for (const type of ["pointerup", "pointercancel"]) {
   addEventListener(type, () => state.isSliding && update({ isSliding: false }));
@@ -46,6 +47,7 @@ function drawAdjust({ work }) {
   show("palette-row", !method && !hasLut(state));
   show("palette-slider", !work.autoPalette);
   write("palette-value", `${work.palette}%`);
+  show("fades", work.source?.clip);
   show("old-style", method && method !== work.method);
 }
 
@@ -54,6 +56,9 @@ function drawOutput({ work, camera, showsPassphrase }) {
   const isReduced = source && Math.max(...resultSize(work)) < Math.max(...source.size);
   set("output", { disabled: !source || Boolean(camera) });
   drawOptions("format", formatsOf(source));
+  drawOptions("codec", { "": "Automatic", ...codecsOf(work) });
+  show("encoding", format in VIDEOS);
+  write("quality-value", work.quality);
   set("size", { placeholder: source ? Math.max(...source.size) : "" });
   write("size-note", work.mode === "art" ? "A larger size gets brushwork at that size." : "A photograph is never enlarged.");
   show("panorama-row", source && !source.is_panorama && Math.abs(source.size[0] / source.size[1] - 2) < 0.02);

@@ -126,9 +126,11 @@ $("save-style").onclick = () => {
   save(`api/${pathOf(id)}`, `${name}.style`);
 };
 
-let revealed = null;
+let revealed = null; // the style that was chosen last, which is kept in sight
+const reveal = () => $("tiles").querySelector(`[data-key="${CSS.escape(revealed)}"]`)?.scrollIntoView({ block: "nearest" });
+new ResizeObserver(reveal).observe($("pane-style"));
 
-watch(({ work, styles, lost, tab }) => {
+watch(({ work, styles, lost }) => {
   const [first, second] = chosenStyles(state);
   const isOwn = !second && first.origin !== "shipped" && !lost.includes(first.id);
   const isMixed = second && !(work.source && drawingOf(work)?.regions);
@@ -141,8 +143,6 @@ watch(({ work, styles, lost, tab }) => {
   show("save-style", first.kind !== "lut");
   set("mode-art", { disabled: hasLut(state) });
   write("style-error", messageAt("styles"));
-  if (tab === "style" && revealed !== first.id) {
-    revealed = first.id;
-    requestAnimationFrame(() => $("tiles").querySelector("[aria-pressed=true]").scrollIntoView({ block: "nearest" }));
-  }
+  if (revealed !== work.chosen.at(-1).id) requestAnimationFrame(reveal);
+  revealed = work.chosen.at(-1).id;
 });

@@ -1,7 +1,7 @@
 // The mask: a list of steps in the work. The server draws it, for previews and downloads alike.
 
 import { $, onFiles, paint, set, show, write } from "./dom.js";
-import { chosenStyles, drawingOf } from "./orders.js";
+import { baseOf, chosenStyles, drawingOf } from "./orders.js";
 import { best, current } from "./previews.js";
 import { forget, upload } from "./server.js";
 import { isMasking } from "./stage.js";
@@ -17,10 +17,10 @@ const undo = () => edit({ mask: state.work.mask.slice(0, -1) });
 export async function loadMask([file]) {
   const { source } = state.work;
   if (!source) return;
-  const { id, error } = await upload(file, { role: "mask", source: source.id }).catch((x) => ({ error: x.message }));
+  const { id, moves, error } = await upload(file, { role: "mask", source: source.id }).catch((x) => ({ error: x.message }));
   if (source !== state.work.source) return id && forget(id);
   if (error) say("mask", `${file.name}: ${error}`);
-  else add({ kind: "load", id, name: file.name });
+  else add({ kind: "load", id, name: file.name, moves });
 }
 
 function placeOf({ clientX, clientY }) {
@@ -32,6 +32,7 @@ function placeOf({ clientX, clientY }) {
 ink.onpointerdown = (event) => {
   if (!event.isPrimary) return update({ drawing: null }); // a second finger makes it a pinch
   if (event.button || event.ctrlKey) return;
+  if (baseOf(state.work.mask)?.moves) return say("mask", "A moving mask cannot be drawn on. Clear it first.");
   ink.setPointerCapture(event.pointerId);
   update({ drawing: { kind: state.tool, width: state.brush / 100, points: [placeOf(event)] } });
 };
@@ -75,8 +76,10 @@ watch(({ work, drawing, brush, veil }) => {
   set("masking", { disabled: !isMasking() });
   set("mask-undo", { disabled: !work.mask.length });
   for (const id of ["mask-invert", "mask-clear"]) set(id, { disabled: !mask });
-  show("regions-row", mask && work.chosen.length === 2);
-  show("regions-hint", mask && work.chosen.length !== 2);
+  const isStill = mask && !baseOf(work.mask)?.moves;
+  show("regions-row", isStill && work.chosen.length === 2);
+  show("regions-hint", isStill && work.chosen.length !== 2);
+  show("matte-hint", work.source?.clip);
   show("sides", mask?.regions);
   const [inside, outside] = chosenStyles(state).map((style) => style.name);
   write("sides-text", `Inside: ${inside}. Outside: ${outside}.`);

@@ -1,7 +1,10 @@
 // From the state to what the server is asked. Previews and downloads share these, and so agree.
 
-export const PICTURES = { png: "PNG", jpg: "JPEG", webp: "WebP", tif: "TIFF" };
-export const ANIMATIONS = { gif: "GIF", webp: "WebP", apng: "APNG", avif: "AVIF" };
+import { start as server } from "./server.js";
+
+const CODECS = { h264: "H.264", hevc: "HEVC", av1: "AV1", vp9: "VP9", prores: "ProRes" };
+const PICTURES = { png: "PNG", jpg: "JPEG", webp: "WebP", tif: "TIFF" };
+const ANIMATIONS = { gif: "GIF", webp: "WebP", apng: "APNG", avif: "AVIF" };
 export const VIDEOS = { mp4: "MP4", webm: "WebM", mov: "MOV", mkv: "MKV" };
 
 export const stem = (name) => name.replace(/(.)\.[^.]*$/, "$1");
@@ -10,6 +13,9 @@ export function formatsOf(source) {
   if (!source?.clip) return PICTURES;
   return source.clip.animation ? { ...ANIMATIONS, ...VIDEOS } : { ...VIDEOS, gif: "GIF" };
 }
+
+/** The labels of the codecs that the chosen format takes. It has none if it is no video. */
+export const codecsOf = ({ format }) => Object.fromEntries((server.codecs[format] ?? []).map((x) => [x, CODECS[x]]));
 
 export function chosenStyles({ work, styles }) {
   return work.chosen.map(({ id }) => styles.find((style) => style.id === id));
@@ -23,12 +29,34 @@ export function methodOf(state) {
   return chosenStyles(state).every((style) => style.kind === "picture") ? state.work.method : "fast";
 }
 
-/** The mask for the server, or null. Loading or clearing ends the steps before it. */
+/** The step that the mask starts from: loading or clearing ends those before it. */
+export const baseOf = (mask) => mask.findLast((step) => step.kind === "load" || step.kind === "clear");
+
+/** The mask for the server, or null. */
 export function drawingOf({ source, mask, regions, chosen }) {
-  const from = mask.findLastIndex((step) => step.kind === "load" || step.kind === "clear");
-  const [file, steps] = [mask[from]?.id ?? null, mask.slice(from + 1)];
+  const base = baseOf(mask);
+  const [file, steps] = [base?.id ?? null, mask.slice(mask.indexOf(base) + 1)];
   if (!file && !steps.length) return null;
-  return { size: source.size, file, steps, regions: regions && chosen.length === 2 };
+  return { size: source.size, file, steps, regions: regions && chosen.length === 2 && !base?.moves };
+}
+
+/** Shares of the strength by second, or null. Fades that would overlap are shortened. */
+function rampOf({ start, end, fadeIn, fadeOut }) {
+  const fades = [fadeIn, fadeOut].map((text) => Math.max(Number(text) || 0, 0));
+  const [rise, fall] = fades.map((seconds) => seconds * Math.min((end - start) / (fades[0] + fades[1]), 1));
+  const points = [...(rise ? [[start, 0], [start + rise, 1]] : []), ...(fall ? [[end - fall, 1], [end, 0]] : [])];
+  const ramp = Object.fromEntries(points.map(([time, share]) => [Math.max(time, 0).toFixed(3), share]));
+  return Object.keys(ramp).length > 1 ? ramp : null;
+}
+
+/** The part of a clip that is painted, and its fades. */
+export function spanOf(work) {
+  const { source: { clip }, start, end } = work;
+  return clip ? { start: start || null, end: clip.is_cut || end < clip.seconds ? end : null, ramp: rampOf(work) } : {};
+}
+
+function encodingOf(work) {
+  return work.format in VIDEOS ? { codec: work.codec || null, quality: work.quality } : {};
 }
 
 const isSize = (text) => /^[1-9]\d{0,4}$/.test(text);
@@ -62,7 +90,7 @@ export function resultSize({ source, size, mode }) {
 }
 
 function paintingOrder(state) {
-  const { source, reversible, lock, format, start, end } = state.work;
+  const { source, reversible, lock, format } = state.work;
   const passphrase = reversible && lock ? state.work.passphrase : null;
   // Restyling passes the hidden photo on untouched, and so under its old passphrase.
   const { carrier } = source;
@@ -72,8 +100,7 @@ function paintingOrder(state) {
     task: isRestyle ? "restyle" : "stylize",
     look: lookOf(state),
     format,
-    start: start || null,
-    end: source.clip && (source.clip.is_cut || end < source.clip.seconds) ? end : null,
+    clip: { ...spanOf(state.work), ...encodingOf(state.work) },
     keep_metadata: state.work.keepMetadata,
     reversible,
     passphrase,
@@ -84,7 +111,7 @@ function paintingOrder(state) {
 export function orderOf(state, product) {
   const { source, unlock } = state.work;
   if (product === "painting") return paintingOrder(state);
-  if (product === "lut") return { source: source.id, task: "lut", look: bareLookOf(state) };
+  if (product === "lut") return { source: source.id, task: "lut", look: bareLookOf(state), clip: spanOf(state.work) };
   return { source: source.id, task: "restore", passphrase: (source.hidden?.locked && unlock) || null };
 }
 
@@ -108,6 +135,7 @@ export function summaryOf({ work }, product) {
   const { source, format, start, end, reversible, lock } = work;
   return [
     formatsOf(source)[format],
+    codecsOf(work)[work.codec],
     resultSize(work).join(" × "),
     source.clip && `${clock(start)} to ${clock(end)}`,
     drawingOf(work) && "masked",
@@ -119,8 +147,7 @@ export function summaryOf({ work }, product) {
 /** Which of the work's files the server has lost, as when it was restarted. */
 export function lossOf(state) {
   const { work, lost } = state;
-  const mask = work.source && work.mask.findLast((step) => step.id === drawingOf(work)?.file);
-  const gone = [work.source, ...chosenStyles(state), mask].filter((file) => lost.includes(file?.id));
+  const gone = [work.source, ...chosenStyles(state), baseOf(work.mask)].filter((file) => lost.includes(file?.id));
   if (!gone.length) return null;
   const names = new Intl.ListFormat("en").format(gone.map((file) => file.name));
   return `The studio no longer has ${names}. Add ${gone.length > 1 ? "them" : "it"} again.`;

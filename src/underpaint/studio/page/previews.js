@@ -1,7 +1,7 @@
 // Fetching the pictures that the state calls for. Each reply is filed under the view that it
 // answers, so a late one can never pass for the current one.
 
-import { lookOf, lossOf, methodOf } from "./orders.js";
+import { lookOf, lossOf, methodOf, spanOf } from "./orders.js";
 import { ask, sleep } from "./server.js";
 import { state, update, watch } from "./state.js";
 
@@ -19,7 +19,7 @@ export const posterTime = (source) => (source.clip ? Math.round(source.clip.seco
 function viewsOf(state) {
   const { source, time, mode, method } = state.work;
   if (!source || state.camera || lossOf(state)) return new Map();
-  const look = lookOf(state);
+  const [look, clip] = [lookOf(state), spanOf(state.work)];
   const view = (kind, more) => ({ source: source.id, time, kind, ...more });
   const regions = look.mask?.regions ? { size: source.size, regions: true } : null;
   const plain = { ...look, strength: 1, keep_colors: false, size: null, enlarge: false, mask: regions };
@@ -29,11 +29,11 @@ function viewsOf(state) {
   });
   const views = [
     ["original", view("original")],
-    ["sketch", view("sketch", { look })],
-    ["painting", view("painting", { look })],
+    ["sketch", view("sketch", { look, clip })],
+    ["painting", view("painting", { look, clip })],
     look.mask && ["mask", view("mask", { look: { mask: look.mask } })],
     ["whole original", view("original", { look: { size: look.size, enlarge: look.enlarge }, whole: true })],
-    ["whole painting", view("painting", { look, whole: true })],
+    ["whole painting", view("painting", { look, clip, whole: true })],
     methodOf(state) === "brushwork" && ["groundwork", view("groundwork", { look: plain })],
     ...tiles,
   ];

@@ -63,6 +63,11 @@ function drawResult(result) {
   write("caption-text", result && `${result.name} · ${result.summary}`);
 }
 
+function giveUp({ target }) {
+  show(target, false);
+  show("unshown", target.hasAttribute("src"));
+}
+
 function problemOf({ isOffline, camera, zoom }) {
   if (isOffline) return "The studio does not answer. Is it still running?";
   const failed = !camera && (current("painting")?.error ?? (zoom ? current("whole painting")?.error : null));
@@ -102,9 +107,6 @@ frame.onpointermove = ({ clientX, clientY }) => {
 frame.onlostpointercapture = () => (drag = null);
 
 $("close-result").onclick = () => update({ showing: null });
-for (const id of ["player", "picture"]) {
-  $(id).onerror = () => {
-    show(id, false);
-    show("unshown", $(id).hasAttribute("src"));
-  };
-}
+$("player").onerror = $("picture").onerror = giveUp;
+// Of a codec that it lacks, a browser may play the sound alone.
+$("player").onloadedmetadata = (event) => event.target.videoWidth || giveUp(event);

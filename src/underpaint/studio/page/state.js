@@ -7,7 +7,11 @@ export const FOR_ONE_PICTURE = {
   time: 0, // seconds, as are `start` and `end`
   start: 0,
   end: 0,
+  fadeIn: "",
+  fadeOut: "",
   format: "png",
+  codec: "",
+  quality: 70,
   size: "",
   panorama: false,
   keepMetadata: false,
