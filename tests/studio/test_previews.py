@@ -8,7 +8,7 @@ from browsing import fast, until
 from playwright.sync_api import expect
 from samples import error, frames_of, load, photo, rgb, save, video
 
-from underpaint import Stylizer, style_names
+from underpaint import Stylizer
 from underpaint.media.arrays import resize, size_of
 from underpaint.studio import studio
 from underpaint.studio.jobs import Job
@@ -109,10 +109,9 @@ def test_a_moving_mask_and_a_fade_preview_as_they_download(user):
 def test_tiles_show_their_styles_and_then_the_photo_in_them(user):
     tile = user[".tile"].first
     until(lambda: tile.locator("img").evaluate("(image) => image.naturalWidth") > 100)
-    tile.scroll_into_view_if_needed()
     user.open(photo())
     expect(tile).to_contain_class("painted")
-    assert error(user.pixels(".tile canvas >> nth=0"), fast(style_names()[0]).paint(photo())) < 6
+    assert error(user.pixels(".tile canvas >> nth=0"), fast().paint(photo())) < 6
 
 
 @pytest.mark.parametrize("late", ['"kind":"painting"', '"kind":"original"', "role=source"])

@@ -152,6 +152,7 @@ def test_on_a_phone_the_picture_the_chosen_style_and_the_progress_are_in_sight(u
         found = user.page.evaluate("[document.body.scrollWidth, document.body.scrollHeight]")
         return tuple(found) == size
 
+    user[".pick"].last.click()
     user.page.set_viewport_size({"width": size[0], "height": size[1]})
     user.open(video("a" * 200 + ".mp4"))
     expect(user[".pick[aria-pressed=true]"]).to_be_in_viewport(ratio=0.5)

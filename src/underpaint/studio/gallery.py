@@ -16,6 +16,7 @@ from underpaint.media import cube
 from underpaint.studio.shelf import Shelf
 from underpaint.style.style import SUFFIX, is_lut
 
+FIRST = "starry-night"  # of the shipped styles; a new page has it chosen
 KEPT = "kept:"  # and then the file's stem, makes a kept style's id
 
 
@@ -41,7 +42,7 @@ class Gallery:
     def listing(self) -> list[dict[str, Any]]:
         """The kept styles that can be read, and then the shipped ones."""
         found = []
-        for id in [*self._kept(), *style_names()]:
+        for id in [*self._kept(), *sorted(style_names(), key=lambda name: name != FIRST)]:
             with suppress(UnderpaintError):
                 origin = "kept" if id.startswith(KEPT) else "shipped"
                 found.append(self.describe(id) | {"name": id.removeprefix(KEPT), "origin": origin})

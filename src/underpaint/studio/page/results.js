@@ -32,10 +32,12 @@ function deliver(result) {
 function finish(token, { state: outcome, error, notes = [] }) {
   change(token, { state: outcome, error, notes, needs: [], progress: null });
   const result = find(token);
-  if (!result || !isCurrent(result)) return; // the work has moved on, so it waits in the list
-  if (!error) return deliver(result);
-  remove(token);
-  say(result.product === "photo" ? "stage" : "save", error);
+  if (!result) return;
+  // Once the work has moved on, a result waits in the list, and so does a clip's failure.
+  if (error && (isCurrent(result) || !result.isClip)) remove(token);
+  if (!isCurrent(result)) return;
+  if (error) say(result.product === "photo" ? "stage" : "save", error);
+  else deliver(result);
 }
 
 async function track(token) {

@@ -69,7 +69,7 @@ export async function resume() {
   const kept = JSON.parse(earlier && (await ask(`sessions/${earlier}`)).state) ?? {};
   const styles = [...(kept.styles ?? []).filter((style) => style.origin === "added"), ...start.styles];
   const work = { ...state.work, ...kept.work };
-  const first = styles.find((style) => style.id === "starry-night") ?? styles[0];
+  const first = styles.find((style) => style.origin === "shipped");
   if (!work.chosen.length || !work.chosen.every(({ id }) => styles.some((style) => style.id === id))) {
     work.chosen = [{ id: first.id, share: 100 }];
   }
