@@ -8,11 +8,13 @@ from samples import MODELS, PAINTING, error, frames_of, load, photo, psnr, save,
 from underpaint import Model, Stylizer, UnderpaintError, restore
 from underpaint.models.folder import SHIPPED
 
+NETWORK = {"art": {}, "photo": {"palette": 1}}
+
 
 @pytest.mark.parametrize("mode", ["art", "photo"])
 def test_torch_agrees_with_the_graphs(mode, style):
-    ours = Stylizer(style, mode=mode, device="cpu:0")
-    theirs = Stylizer(style, model=Model(SHIPPED / mode, exact=True))
+    ours = Stylizer(style, mode=mode, device="cpu:0", **NETWORK[mode])
+    theirs = Stylizer(style, model=Model(SHIPPED / mode, exact=True), **NETWORK[mode])
     frames = [photo(101, 67), photo(101, 67)[::-1]]
     assert error(ours.paint(frames[0]), theirs.paint(frames[0])) < 2
     assert error(list(ours.stream(frames)), list(theirs.stream(frames))) < 2
@@ -25,7 +27,7 @@ def test_frames_in_batches_are_painted_as_one_by_one(mode, style):
     Path("clip").mkdir()
     for i, frame in enumerate(frames):
         save(frame, f"clip/{i:02}.png")
-    stylizer = Stylizer(style, mode=mode, device="cpu:0")
+    stylizer = Stylizer(style, mode=mode, device="cpu:0", **NETWORK[mode])
     written = sorted(stylizer.write("clip", "out/").iterdir())
     for path, alone in zip(written, stylizer.stream(frames), strict=True):
         assert error(load(path), alone) < 1

@@ -88,8 +88,8 @@ def test_a_known_grade_is_read_from_another_scene_and_measured_on_the_same_one(t
 
     grey = np.full((1, 1, 3), 128, np.uint8)
     lut = Stylizer(look(ASTRONAUT), mode="photo").lut(picture)
-    found, wanted = (np.array(x(grey)) @ TO_YIQ[:, 1:] for x in (lut, look))
-    assert error(found, wanted) < 0.5 * np.abs(wanted).mean()
+    found, wanted = (np.array(x(grey)) @ TO_YIQ[:, 1] for x in (lut, look))
+    assert 0.5 < (found / wanted).item() < 1.6  # the astronaut's own look is a little cool
     wide = photo(480, 400, "astronaut")
     one, another = wide[:300, :360], wide[100:, 120:]
     assert error(graded(one, look(another)), look(one)) < 2

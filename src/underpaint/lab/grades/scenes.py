@@ -24,10 +24,10 @@ def _conv(weights: Weights, name: str, norm: str | None, stride: int = 1) -> nn.
     """timm's convolution `name`, with its batch norm folded in."""
     weight, bias = weights[f"{name}.weight"], weights.get(f"{name}.bias")
     if norm:
-        mean, variance, *affine = (
+        mean, variance, gain, shift = (
             weights[f"{norm}.{x}"] for x in ("running_mean", "running_var", "weight", "bias")
         )
-        weight, bias = fuse_conv_bn_weights(weight, bias, mean, variance, 1e-5, *affine)
+        weight, bias = fuse_conv_bn_weights(weight, bias, mean, variance, 1e-5, gain, shift)
     outputs, inputs, side, _ = weight.shape
     groups = outputs if name.endswith("_dw") else 1
     conv = nn.Conv2d(inputs * groups, outputs, side, stride, side // 2, groups=groups)
@@ -92,7 +92,7 @@ class SceneNetwork(nn.Module):
         rows = [(self.features(torch.tensor(network_input(x))), face) for x, face in photos]
         x, faces = torch.cat([x for x, _ in rows]), torch.tensor([face for _, face in rows])
         wanted = ((faces - FACES[0]) / (FACES[1] - FACES[0])).clamp(0, 1)
-        self.centre, self.scale = x.mean(0), x.std(0) + 1e-3
-        self.usual_people = wanted.mean(0, keepdim=True)
+        self.centre[:], self.scale[:] = x.mean(0), x.std(0) + 1e-3
+        self.usual_people[:] = wanted.mean()
         x = (x - self.centre) / self.scale
-        self.people = torch.linalg.solve(x.T @ x + RIDGE * torch.eye(x.shape[1]), x.T @ wanted)
+        self.people[:] = torch.linalg.solve(x.T @ x + RIDGE * torch.eye(x.shape[1]), x.T @ wanted)

@@ -50,7 +50,7 @@ def sample_pairs(
     first, second = picture[rows, columns], picture[beside]
     if weight is not None:
         second = np.where(weight[beside][:, None] > 0, second, first)
-    return np.stack([first, second]) / np.float32(255)
+    return np.asarray(np.stack([first, second]) / np.float32(255), np.float32)
 
 
 def summary(pairs: Floats) -> Floats:
@@ -107,7 +107,7 @@ def _moments(mean: Floats, covariance: Floats) -> Floats:
 def _factors(covariance: Floats) -> Floats:
     """The entries of the Cholesky factor."""
     lower = np.linalg.cholesky(covariance + 1e-6 * np.eye(len(covariance)))
-    return _compressed(lower.ravel())
+    return _compressed(lower.ravel().astype(np.float32))
 
 
 def _compressed(chroma: Floats) -> Floats:

@@ -45,8 +45,9 @@ class Overlap(NamedTuple):
 
 def keypoints(picture: Pixels, weight: Pixels) -> Keypoints:
     size = scaled(size_of(picture), min(SIDE / weight.size**0.5, 1))
-    picture, weight = (np.asarray(cv2.resize(x, size)) for x in (picture, weight))
-    grey, found, descriptors = levelled(picture, size), (), None
+    picture, weight = cv2.resize(picture, size), cv2.resize(weight, size)
+    found: Any = ()
+    grey, descriptors = levelled(picture, size), None
     if min(size) > 4 * BORDER:
         orb = cv2.ORB.create(KEYPOINTS, 1.26, 4, BORDER, patchSize=23, fastThreshold=6)
         found, descriptors = orb.detectAndCompute(grey, weight)
@@ -80,7 +81,8 @@ def find_overlap(photo: Keypoints, reference: Keypoints) -> Overlap | None:
 
 def measured_grade(overlaps: Sequence[Overlap], prior: Grade) -> Grade:
     """The grade that fits them. Reweighting takes out whatever moved between the shots."""
-    before, after, weights = (np.concatenate([x[n][::2] for x in overlaps]) for n in range(3))
+    parts = zip(*((x.before, x.after, x.weights) for x in overlaps), strict=True)
+    before, after, weights = (np.concatenate(part)[::2] for part in parts)
     grade, terms = fit(before, after, weights, prior, 0.01), basis(before)
     for _ in range(3):
         miss = np.square(terms @ grade - after).sum(1) / OUTLIER**2

@@ -1,6 +1,9 @@
 """The grade that comes nearest to giving a photo the palette of a like scene."""
 
+from typing import Any
+
 import numpy as np
+from numpy.typing import NDArray
 
 from underpaint.render.grading.grade import GREYS, IDENTITY, Floats, Grade, fit, hats
 
@@ -35,10 +38,10 @@ def _tamed(found: Grade, grade: Grade) -> Grade:
     return found
 
 
-def _transport(source: Floats, target: Floats) -> Floats:
+def _transport(source: NDArray[Any], target: NDArray[Any]) -> Floats:
     """Monge and Kantorovich's linear map between two covariances, with its gain limited."""
 
-    def power(matrix: Floats, exponent: float, most: float = np.inf) -> Floats:
+    def power(matrix: NDArray[Any], exponent: float, most: float = np.inf) -> Floats:
         values, vectors = np.linalg.eigh(matrix)
         return np.asarray(vectors * np.minimum(values.clip(1e-16) ** exponent, most) @ vectors.T)
 
