@@ -52,9 +52,8 @@ def copy(name, older=False, without=None, **changes):
 
 
 def painting(folder, style=None):
-    return Stylizer(photo(name="astronaut") if style is None else style, model=folder).paint(
-        photo()
-    )
+    stylizer = Stylizer(photo(name="astronaut") if style is None else style, model=folder)
+    return (stylizer.replace(palette=1) if stylizer.grades else stylizer).paint(photo())
 
 
 @pytest.mark.parametrize("name", FOLDERS)

@@ -63,7 +63,8 @@ def read_cube(path: Path) -> Table:
 
 def _header(text: io.StringIO) -> dict[str, list[str]]:
     """The words after each keyword. `text` is left at the first row of numbers."""
-    header, start = {}, 0
+    header: dict[str, list[str]] = {}
+    start = 0
     while line := text.readline():
         if words := line.partition("#")[0].split():
             if not words[0][0].isalpha():

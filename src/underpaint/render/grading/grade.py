@@ -21,7 +21,7 @@ GREYS = 9
 ZONES = 3
 NODES = 33  # along each axis of a grade's table
 LEAST_SLOPE = 0.45  # of the tone curve, so that no shadow or light loses its detail
-SHARED = (0.35, 1)  # of a grade; a photo seems to have less than the first by chance
+SHARED = (0.5, 1)  # of a grade; a photo seems to have less than the first by chance
 IDENTITY: Grade = np.vstack(
     [
         np.linspace(0, 1, GREYS)[:, None] * [1, 0, 0],

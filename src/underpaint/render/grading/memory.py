@@ -10,10 +10,10 @@ from underpaint.render.grading.grade import Floats, Grade, at_nodes, nodes
 
 MONOCHROME = (0.1, 0.3)  # saturations between which a look stops being a toned black and white
 BLACK, BLACK_TINT = 0.06, 0.015  # the most luma and chroma that black may get
-SALLOW, RUDDY = -0.02, 0.15  # the limits of skin's hue, as Q / I, unless its own is beyond them
-TURN = 0.05  # how far it may turn past those
-PALEST, DEEPEST = 0.55, 1.35  # of skin's chroma; the first is relative to the grade's saturation
-TEAL, VIOLET, GOLD, ROSE = -0.25, 0.3, -0.4, 0.12  # the limits of a sky's hue, as Q / |I|
+SALLOW, RUDDY = -0.01, 0.11  # the limits of skin's hue, as Q / I, unless its own is beyond them
+TURN = 0.03  # how far it may turn past those
+PALEST, DEEPEST = 0.55, 1.2  # of skin's chroma; the first is relative to the grade's saturation
+TEAL, VIOLET, GOLD, ROSE = -0.28, 0.38, -0.4, 0.15  # the limits of a sky's hue, as Q / |I|
 WARMEST = 0.2  # the I of a white cloud
 GREEN, PINK = 0.02, 0.006  # the limits of the cast on a grey one, as Q
 
@@ -58,7 +58,7 @@ def _skin(before: Floats, after: Floats, gain: float) -> Floats:
     """The I and Q (2, n) nearest to the graded ones that are still skin's."""
     luma, i, q = before
     lit = i * (after[0] / luma.clip(0.05)).clip(0.3, 1)  # darkened skin has less chroma
-    warmth = after[1].clip(PALEST * min(gain, 1) * lit, np.maximum(DEEPEST * i, i + 0.035))
+    warmth = after[1].clip(PALEST * min(gain, 1) * lit, np.maximum(DEEPEST * lit, lit + 0.025))
     hue = q / i.clip(0.01)
     least, most = np.minimum(hue, SALLOW) - TURN, np.maximum(hue, RUDDY) + TURN
     return np.stack([warmth, after[2].clip(least * warmth, most * warmth)])
