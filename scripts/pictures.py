@@ -37,6 +37,18 @@ def gallery() -> None:
     page.save(ROOT / "docs" / "pictures" / "gallery.jpg", quality=85)
 
 
+def photo_mode() -> None:
+    """The reference is toned, so that it has a grade as well as colours of its own."""
+    curves = (0, 132, 255), (18, 126, 232), (30, 112, 190)
+    levels = np.concatenate([np.interp(range(256), (0, 128, 255), curve) for curve in curves])
+    reference = COFFEE.point(levels.round().astype(int).tolist())
+    looks = {
+        f"--palette {x}": Stylizer(reference, mode="photo", palette=x)(ASTRONAUT)
+        for x in ("auto", 1)
+    }
+    sheet("photo", {"photo": ASTRONAUT, "reference": reference} | looks, (360, 360))
+
+
 def main() -> None:
     gallery()
     compare(COFFEE, size=300).save(ROOT / "docs" / "pictures" / "styles.jpg", quality=80)
@@ -64,8 +76,7 @@ def main() -> None:
     small = Image.new("RGB", COFFEE.size, "white")
     small.paste(Stylizer(NIGHT, size=300)(COFFEE), (150, 100))
     sheet("size", {"default": painting, "--size 300": small}, wide)
-    graded = Stylizer(ROCKET, mode="photo")(ASTRONAUT)
-    sheet("photo", {"photo": ASTRONAUT, "reference": ROCKET, "--mode photo": graded}, (440, 440))
+    photo_mode()
     art = Stylizer(NIGHT, reversible=True)(ASTRONAUT)
     again = Stylizer(COFFEE).restyle(art)
     sheet("reversible", {"--reversible": art, "restore": restore(art), "restyle": again}, square)

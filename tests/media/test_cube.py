@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from samples import error, load, photo, save, video
 
-from underpaint import Style, Stylizer, UnderpaintError
+from underpaint import Style, Stylizer, UnderpaintError, compare
 from underpaint.media import cube
 from underpaint.media.cube import cube_text, lattice, read_cube
 from underpaint.render.tables import look_up
@@ -33,6 +33,12 @@ def test_a_lut_is_a_style_for_pictures_and_needs_no_mode(cli):
     assert np.array_equal(
         Stylizer("sea").replace(style="swap.CUBE").paint(photo()), photo()[..., ::-1]
     )
+
+
+def test_a_folder_of_luts_can_be_compared():
+    Path("luts").mkdir()
+    written(cube_text(0 * lattice(2) + (0, 1, 0)), "luts/green.cube")
+    assert (np.array(compare(photo(), "luts")) == (0, 255, 0)).all(2).sum() == 96 * 64
 
 
 def test_every_frame_goes_through_a_lut_as_it_is_fades_and_all():

@@ -32,8 +32,16 @@ def say(text: str) -> None:
 
 
 class Notes(logging.Handler):
+    """Prints each note once, though its file may be read again."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._said: set[str] = set()
+
     def emit(self, record: logging.LogRecord) -> None:
-        say(f"note: {record.getMessage()}")
+        if (note := record.getMessage()) not in self._said:
+            self._said.add(note)
+            say(f"note: {note}")
 
 
 @contextmanager

@@ -6,7 +6,9 @@ from samples import error, photo
 
 from underpaint import Stylizer
 from underpaint.render.grading.grade import IDENTITY, TO_YIQ, remaining, saturation
-from underpaint.render.grading.scenes import Scene, palette_share
+from underpaint.render.grading.memory import believable
+from underpaint.render.grading.scenes import Scene, as_table, palette_share
+from underpaint.render.tables import look_up
 
 NAMES = "coffee", "astronaut", "rocket"
 COFFEE, ASTRONAUT, ROCKET = (photo(288, 224, name) for name in NAMES)
@@ -113,3 +115,11 @@ def test_only_a_like_scene_without_people_gives_its_palette():
     night = COFFEE[::-1] // 2
     distances = [abs(graded(COFFEE, night, palette=x).mean() - night.mean()) for x in ("auto", 0)]
     assert distances[0] < 0.7 * distances[1]
+
+
+def test_under_a_very_warm_cast_skin_is_no_greyer_than_grey():
+    sunset = IDENTITY.copy()
+    sunset[1:8, 1] = 0.18
+    ramp = np.linspace((130, 130, 130), (160, 120, 100), 16).round().astype(np.uint8)
+    warmth = look_up(as_table(believable(sunset, 1)), ramp[None])[0] @ TO_YIQ[:, 1]
+    assert warmth.min() >= warmth[0] - 2

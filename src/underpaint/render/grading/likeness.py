@@ -13,7 +13,7 @@ from underpaint.render.grading.grade import Floats
 
 NETWORK = SHIPPED / "grade" / "scene.onnx"
 SIDE = 224
-UNLIKE, ALIKE = 0.35, 0.47  # cosines that about 5% and 1% of unrelated pairs pass
+UNLIKE, ALIKE = 0.36, 0.45  # cosines that about 4% and 1% of unrelated pairs pass
 PEOPLE = (0.2, 0.45)  # scores that 20% and 4% of photos without a face pass
 
 

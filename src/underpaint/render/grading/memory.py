@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from underpaint.render.grading.grade import Floats, Grade, at_nodes, nodes
+from underpaint.render.grading.grade import GREYS, Floats, Grade, at_nodes, hats, nodes
 
 MONOCHROME = (0.1, 0.3)  # saturations between which a look stops being a toned black and white
 BLACK, BLACK_TINT = 0.06, 0.015  # the most luma and chroma that black may get
@@ -14,8 +14,9 @@ SALLOW, RUDDY = -0.01, 0.11  # the limits of skin's hue, as Q / I, unless its ow
 TURN = 0.03  # how far it may turn past those
 PALEST, DEEPEST = 0.55, 1.2  # of skin's chroma; the first is relative to the grade's saturation
 TEAL, VIOLET, GOLD, ROSE = -0.28, 0.38, -0.4, 0.15  # the limits of a sky's hue, as Q / |I|
+WARM = 0.05  # the I of the warmest cast that skin is held against
 WARMEST = 0.2  # the I of a white cloud
-GREEN, PINK = 0.02, 0.006  # the limits of the cast on a grey one, as Q
+GREEN, PINK = 0.02, 0.011  # the limits of the cast on a grey one, as Q
 
 
 class _Members(NamedTuple):
@@ -35,8 +36,12 @@ def believable(grade: Grade, gain: float) -> Floats:
     grade[0] = grade[0].clip(-BLACK_TINT, (BLACK, BLACK_TINT, BLACK_TINT))
     colours = at_nodes(grade)
     care = float(np.interp(gain, MONOCHROME, (0, 1)))
-    for kind, held in zip(_members(), (_skin, _sky), strict=True):
-        found = colours[kind.indices].T
+    skin, sky = _members()
+    # Skin lies on top of a very warm cast. Held below it, it would be a grey patch in a sunset.
+    casts = grade[:GREYS] * (0, 1, 1) * (1 - WARM / grade[:GREYS, 1:2].clip(WARM))
+    under_skin = hats(skin.colours[0], GREYS) @ casts.astype(np.float32)
+    for kind, held, under in ((skin, _skin, under_skin), (sky, _sky, 0)):
+        found = (colours[kind.indices] - under).T
         change = held(kind.colours, found, gain) - found[1:]
         colours[kind.indices, 1:] += (care * kind.shares * change).T
     return colours

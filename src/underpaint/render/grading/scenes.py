@@ -29,7 +29,7 @@ from underpaint.style.mixing import Mix
 from underpaint.style.style import Style
 
 COLOURS = 2048
-MOST_PALETTE = 0.9  # that auto takes; the last of it is mostly the colours of particular things
+MOST_PALETTE = 0.95  # that auto takes; the last of it is mostly the colours of particular things
 
 
 @dataclass(frozen=True, eq=False)
