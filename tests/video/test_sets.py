@@ -136,6 +136,6 @@ def test_a_long_video_is_skimmed_from_end_to_end_by_its_keyframes(monkeypatch):
     monkeypatch.setattr(files, "LONG", 20)
     frames = [np.full((16, 16, 3), 4 * n, np.uint8) for n in range(60)]
     clip = video("clip.mp4", frames, range(0, 2400, 40), options={"g": "10", "sc_threshold": "0"})
-    levels = [x.mean() for x in files.skim(clip, ALL, lambda pixels: pixels, 60, None)]
+    levels = [x.mean() for x in files.skim(clip, 25, ALL, lambda pixels: pixels, 60, None)]
     assert len(levels) < 30
     assert (levels[0], levels[-1]) == pytest.approx((0, 200), abs=4)
