@@ -62,6 +62,13 @@ def test_a_saved_style_holds_no_metadata():
     assert b"Secret" not in jpeg
 
 
+def test_a_stored_version_2_style_still_opens():
+    saved, picture = Style.of(VERSION_1.with_name("coffee.v2.style")), photo(64, 48)
+    assert np.array_equal(saved.mask > 0, np.indices((48, 64))[1] < 40)
+    assert error(saved.picture[:, :40], picture[:, :40]) < 4
+    assert error(saved.statistics(load_model(None))[:3] * 255, picture[:, :40].mean((0, 1))) < 2
+
+
 def test_a_version_1_style_paints_as_the_network_paints_its_picture():
     whole = Stylizer(PAINTING, style_mask=np.ones((1, 1), bool), method="fast")  # with its border
     assert error(Stylizer(VERSION_1).paint(photo()), whole.paint(photo())) < 2

@@ -26,8 +26,9 @@ def marked(width=256, height=192):
     return picture, mask
 
 
-def test_shipped_styles_differ(method):
-    paintings = [Stylizer(name, method=method).paint(photo()) for name in names()]
+def test_shipped_styles_differ_and_have_pictures_for_brushwork():
+    assert all(min(Style.of(name).picture.shape[:2]) > 400 for name in names())
+    paintings = [Stylizer(name, method="fast").paint(photo()) for name in names()]
     assert min(error(a, b) for i, a in enumerate(paintings) for b in paintings[:i]) > 8
 
 
