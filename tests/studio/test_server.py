@@ -171,9 +171,9 @@ def test_a_video_that_states_no_length_is_measured_and_shows_progress(client, mo
     monkeypatch.setattr(
         jobs.Job, "_report", lambda job, *given: (report(job, *given), seen.append(job._progress))
     )
-    order = {"source": source["id"], "look": LOOK, "format": "mp4"}
+    order = {"source": source["id"], "look": LOOK, "format": "mp4", "clip": {"start": 0.08}}
     finished(client, client.post("jobs", json=order).json()["id"])
-    assert (seen[-1]["done"], seen[-1]["total"]) == (10, 10)
+    assert (seen[-1]["done"], seen[-1]["total"]) == (8, 8)
 
 
 def test_a_phone_s_data_track_does_not_read_like_damage(served):

@@ -14,7 +14,8 @@ from underpaint.studio.gallery import Gallery
 lazy from underpaint.video.sets import Member, members
 
 MAX_STYLES = 8
-NO_OTHER_KEYS = ConfigDict(extra="forbid", allow_inf_nan=False)
+# Options are given by name: their aliases are the command line's.
+NO_OTHER_KEYS = ConfigDict(extra="forbid", allow_inf_nan=False, validate_by_name=True)
 
 type Format = Literal[
     "png", "jpg", "webp", "tif", "mp4", "mov", "mkv", "webm", "gif", "apng", "avif"
