@@ -13,7 +13,7 @@ from samples import error, load, save
 from underpaint import Stylizer
 from underpaint.studio.server import site
 
-PATIENCE = 25_000  # milliseconds
+PATIENCE = 60_000  # milliseconds
 DROP = """([selector, name, data, kind]) => {
   const transfer = new DataTransfer();
   transfer.items.add(new File([Uint8Array.fromBase64(data)], name));

@@ -52,6 +52,14 @@ def test_brushwork_is_sketched_first_and_then_is_the_download_at_any_zoom(user, 
     assert user["#frame"].bounding_box()["width"] == 1080
 
 
+def test_a_large_window_gets_a_sharper_preview(user):
+    user.page.set_viewport_size({"width": 1600, "height": 640})
+    user.open(picture := photo(1200, 800))
+    for selector in ("#after", "#before"):
+        expect(user[selector]).to_have_js_property("width", 1120)
+    assert user.sees(resize(fast().paint(picture), (1120, 747)))
+
+
 def test_the_finest_stroke_previews_as_it_downloads(user):
     user.open(photo(1200, 800))
     user.control("adjust", "Stroke size").fill("0.75")

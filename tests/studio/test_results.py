@@ -70,7 +70,9 @@ def test_a_result_that_is_overtaken_by_a_change_waits_under_its_own_description(
     user.button("Download").dblclick()
     user.control("output", "Reversible").uncheck()
     free.set()
-    expect(user[".result .status"]).to_have_text(["PNG · 160 \u00d7 128 · reversible by anyone"])
+    expect(user[".result .status"]).to_have_text(
+        ["Not saved · PNG · 160 \u00d7 128 · reversible by anyone"]
+    )
     expect(user["#result"]).to_be_hidden()
     assert not downloads
     user.press("Show cup-starry-night.png")

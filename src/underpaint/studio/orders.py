@@ -67,7 +67,9 @@ class View(BaseModel):
     kind: Literal["original", "sketch", "painting", "tile", "groundwork", "mask"] = "painting"
     """`Views` has a method for each."""
     whole: bool = False
-    """At the size of the result, and not reduced."""
+    """Made from the whole picture, and not from its small copy."""
+    side: int | None = Field(None, gt=0)
+    """The most pixels that it has on its longer side."""
 
 
 class Order(BaseModel):

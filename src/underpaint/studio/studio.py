@@ -152,9 +152,11 @@ class Studio:
 
     async def preview(self, request: Request) -> Response:
         view = View.model_validate_json(await request.body())
-        lanes = {"painting": self._painting, "tile": self._idle, "groundwork": self._idle}
+        lane = self._painting if view.kind == "painting" else self._quick
+        if view.side or view.kind in ("tile", "groundwork"):  # nobody is waiting for these
+            lane = self._idle
         make = getattr(self.views, view.kind)
-        return await lanes.get(view.kind, self._quick).run(lambda: shown(make(view)), request)
+        return await lane.run(lambda: shown(make(view), view.side), request)
 
     async def order(self, request: Request) -> Response:
         order = Order.model_validate_json(await request.body())

@@ -146,8 +146,9 @@ class Views:
         return next(stylizer.stream([pixels])) if is_frame else stylizer.paint(pixels)
 
 
-def shown(pixels: Pixels) -> Response:
-    """The picture, in the format that is quickest to encode for a browser."""
+def shown(pixels: Pixels, side: int | None = None) -> Response:
+    """The picture within that longer side, in the format that is quickest to encode."""
+    pixels = _thumbnail(pixels, side) if side else pixels
     buffer, kind = io.BytesIO(), "png" if pixels.shape[2] == 4 else "jpeg"
     Image.fromarray(pixels).save(buffer, kind, quality=92, subsampling="4:4:4", compress_level=0)
     return Response(buffer.getvalue(), media_type=f"image/{kind}")
@@ -194,5 +195,5 @@ def _reduced(pixels: Pixels) -> Pixels:
     return resize(pixels, preview_size(size_of(pixels)))
 
 
-def _thumbnail(pixels: Pixels) -> Pixels:
-    return resize(pixels, scaled(size_of(pixels), min(TILE / max(size_of(pixels)), 1)))
+def _thumbnail(pixels: Pixels, side: int = TILE) -> Pixels:
+    return resize(pixels, scaled(size_of(pixels), min(side / max(size_of(pixels)), 1)))

@@ -1,7 +1,7 @@
 // Fetching the pictures that the state calls for. Each reply is filed under the view that it
 // answers, so a late one can never pass for the current one.
 
-import { lookOf, lossOf, methodOf, spanOf } from "./orders.js";
+import { lookOf, lossOf, methodOf, resultSize, spanOf } from "./orders.js";
 import { ask, sleep } from "./server.js";
 import { state, update, watch } from "./state.js";
 
@@ -9,11 +9,19 @@ import { state, update, watch } from "./state.js";
 const QUICK = ["original", "sketch", "mask"];
 const PAINTINGS = ["whole painting", "painting", "sketch"];
 const SETTLING = 200; // milliseconds without a change, before slow work that may be in vain
+// A large screen outresolves the small copy, so in idle time it gets the whole picture, reduced.
+const SHARP = { screen: 1100, areas: [0.7e6, 30e6], delay: 800 };
 
 const running = new Map();
 let count = 0;
 
 export const posterTime = (source) => (source.clip ? Math.round(source.clip.seconds * 50) / 100 : 0);
+
+function sharpSide(work) {
+  const [width, height] = resultSize(work);
+  const side = Math.round(0.7 * innerWidth * devicePixelRatio);
+  return side > SHARP.screen && SHARP.areas[0] < width * height && width * height < SHARP.areas[1] ? side : null;
+}
 
 /** The views that the state calls for, by slot, each with its key. */
 function viewsOf(state) {
@@ -21,6 +29,8 @@ function viewsOf(state) {
   if (!source || state.camera || lossOf(state)) return new Map();
   const [look, clip] = [lookOf(state), spanOf(state.work)];
   const view = (kind, more) => ({ source: source.id, time, kind, ...more });
+  const whole = { whole: true, side: state.zoom ? null : sharpSide(state.work) };
+  const isWhole = state.zoom || whole.side;
   const regions = look.mask?.regions ? { size: source.size, regions: true } : null;
   const plain = { ...look, strength: 1, keep_colors: false, size: null, enlarge: false, mask: regions };
   const tiles = state.styles.filter(({ id }) => !state.lost.includes(id)).map(({ id, kind }) => {
@@ -32,8 +42,8 @@ function viewsOf(state) {
     ["sketch", view("sketch", { look, clip })],
     ["painting", view("painting", { look, clip })],
     look.mask && ["mask", view("mask", { look: { mask: look.mask } })],
-    ["whole original", view("original", { look: { size: look.size, enlarge: look.enlarge }, whole: true })],
-    ["whole painting", view("painting", { look, clip, whole: true })],
+    isWhole && ["whole original", view("original", { look: { size: look.size, enlarge: look.enlarge }, ...whole })],
+    isWhole && ["whole painting", view("painting", { look, clip, ...whole })],
     methodOf(state) === "brushwork" && ["groundwork", view("groundwork", { look: plain })],
     ...tiles,
   ];
@@ -44,7 +54,7 @@ let known = {};
 
 /** As `viewsOf`, but worked out only when something changed that it depends on. */
 function views() {
-  const parts = ["work", "styles", "lost", "camera"];
+  const parts = ["work", "styles", "lost", "camera", "zoom"];
   if (parts.some((name) => known[name] !== state[name])) known = { ...state, views: viewsOf(state) };
   return known.views;
 }
@@ -68,10 +78,10 @@ function due() {
   const missing = (...slots) => slots.filter((slot) => views().has(slot) && !current(slot));
   const first = missing("original", ...(state.tab === "mask" ? ["mask"] : []));
   if (!current("painting")) return [...first, ...missing("sketch", "painting").slice(0, 1)];
-  const whole = state.zoom ? missing("whole original", "whole painting") : [];
-  const isBusy = whole.length || state.results.some((result) => result.state === "running");
-  const idle = isBusy ? [] : missing("groundwork", ...state.visible.map((id) => `tile ${id}`));
-  return [...first, ...whole, ...idle.slice(0, 1)];
+  const whole = missing("whole painting", "whole original");
+  if (state.zoom && whole.length) return [...first, ...whole];
+  if (state.results.some((result) => result.state === "running")) return first;
+  return [...first, ...missing("groundwork", ...whole, ...state.visible.map((id) => `tile ${id}`)).slice(0, 1)];
 }
 
 async function fetchInto(slot) {
@@ -79,7 +89,8 @@ async function fetchInto(slot) {
   const request = { key, source: view.source, number: ++count };
   const control = new AbortController();
   running.set(slot, { ...request, control });
-  if (!QUICK.includes(slot) && (state.isSliding || view.kind !== "painting")) await sleep(SETTLING);
+  if (view.side && view.kind === "painting") await sleep(SHARP.delay);
+  else if (!QUICK.includes(slot) && (state.isSliding || view.kind !== "painting")) await sleep(SETTLING);
   const answer = await ask("preview", view, control.signal)
     .then(async (blob) => ({ bitmap: await createImageBitmap(blob) }))
     .catch((error) => ({ error: error.message }));

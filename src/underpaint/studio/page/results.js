@@ -79,7 +79,11 @@ export const resumeJobs = () => state.results.filter(isRunning).forEach(({ token
 
 function statusOf(result) {
   if (state.lost.includes(result.id)) return "The studio no longer has it.";
-  if (!isRunning(result)) return result.error ?? (result.isSaved ? `Saved · ${result.summary}` : result.summary);
+  if (result.error) return result.error;
+  if (isReady(result)) {
+    const isDescribed = result.token === state.showing || (!state.showing && isCurrent(result));
+    return [result.isSaved ? "Saved" : "Not saved", ...(isDescribed ? [] : [result.summary])].join(" · ");
+  }
   const { state: stage, seconds_left: left } = result.progress ?? {};
   if (!left) return stage === "waiting" ? "Waiting…" : "Working…";
   return `About ${left >= 90 ? `${Math.round(left / 60)} min` : `${Math.ceil(left)} s`} left`;

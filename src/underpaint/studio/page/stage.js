@@ -60,7 +60,7 @@ function drawResult(result) {
     show("unshown", false);
   }
   show("caption", result);
-  write("caption-text", result && `${result.name} · ${result.summary}`);
+  write("caption-text", result?.name);
 }
 
 function giveUp({ target }) {
