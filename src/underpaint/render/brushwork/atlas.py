@@ -27,6 +27,7 @@ STYLE_AREA = 0.8  # of that, for each style's picture
 LEVELS, RATIO = 6, 1.6
 CODEBOOK = 6144  # patches at each level that a search chooses from
 PALETTE = 4096  # colours
+BROAD = 2.5  # the blur that takes the strokes out of a palette; the patches bring them back
 BANDS = (1.5, 4, 12)  # the blurs that part lightness into bands of detail
 BOLD = 0.6  # the quantile of the style's contrast that even areas are to reach
 
@@ -114,7 +115,7 @@ class Atlas:
             )
 
         finest, lab = self.levels[0], to_lab(self.levels[0].image)
-        self.palette = look_up(blur(lab, 0.9), finest.centres[:PALETTE])
+        self.palette = look_up(blur(lab, BROAD), finest.centres[:PALETTE])
         """(PALETTE, 3): a fair sample of the colours, in CIELAB."""
         details = bands(np.ascontiguousarray(lab[..., 0]))[0]
         self.contrasts = [float(look_up(x, finest.centres).std()) for x in details]

@@ -14,11 +14,11 @@ from underpaint.render.brushwork.filters import (
 )
 from underpaint.render.brushwork.underpainting import Underpainting
 
-SHARPNESS = 1.6
+SHARPNESS = 2
 REACH = 4  # of the statistics that compare the painting with the underpainting
 FAINT = 12  # levels; forms of less contrast are left to the strokes
 # How much of the lost forms and of the broad colour is put back: in general, and added on faces.
-FORMS, BROAD = (0.5, 0.4), (0.35, 0.25)
+FORMS, BROAD = (0.55, 0.35), (0.3, 0.3)
 FACE_FINE = 0.15
 
 

@@ -22,9 +22,9 @@ from underpaint.render.brushwork.underpainting import Underpainting
 
 STRIDE = 3  # pixels of a level between nodes
 # How far the picture so far is pulled to the underpainting, at the finest and the coarsest level.
-PULL_EVEN, PULL_OUTLINE = (0.0, 0.35), (0.4, 0.75)
+PULL_EVEN, PULL_OUTLINE = (0.0, 0.32), (0.45, 0.8)
 PULL_FACE = 0.4
-BOLDNESS = 0.8  # at the coarse levels; at fine ones it would turn every style into wormy lines
+BOLDNESS = 0.6  # at the coarse levels; at fine ones it would turn every style into wormy lines
 CALM = 0.5  # the share of that which is given up beside outlines
 EVEN_STEERING = 0.1  # of the steering at an outline
 

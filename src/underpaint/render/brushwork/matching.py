@@ -13,9 +13,9 @@ from underpaint.render.brushwork.filters import Floats, Places, blur, look_up, t
 type Nodes = NDArray[np.intp]
 
 SEARCHED = 768  # of the codebook's patches, for each node
-COHERENCE = 0.6  # what a patch costs if it carries on a stroke that is there already
-STEERING = 4.0  # in the level's units, for a stroke right across the wanted direction
-WEAR = 0.6  # in those units, for each factor of e by which a place is overused
+COHERENCE = 0.48  # what a patch costs if it carries on a stroke that is there already
+STEERING = 5.0  # in the level's units, for a stroke right across the wanted direction
+WEAR = 0.5  # in those units, for each factor of e by which a place is overused
 FORBIDDEN = 1e5
 JITTER, WOBBLE = 0.6, 0.08  # pixels, radians
 

@@ -10,9 +10,9 @@ from underpaint.render.brushwork.filters import Floats, Places, remap
 
 RADIUS = 3.3  # pixels, at every level
 DIMENSIONS = 24
-MEAN_WEIGHT = 0.5  # of a patch's mean colour, against its pattern
+MEAN_WEIGHT = 0.6  # of a patch's mean colour, against its pattern
 # Lightness and two kinds of chroma, from RGB and an unused fourth channel.
-OPPONENT = ((0.5, 0.75, 0.3, 0), (0.57, -0.57, 0, 0), (0.28, 0.28, -0.56, 0))
+OPPONENT = ((0.5, 0.75, 0.3, 0), (0.9, -0.9, 0, 0), (0.45, 0.45, -0.9, 0))
 _SQUARE = (np.arange(-3, 4) + 1j * np.arange(-3, 4)[:, None]).ravel()
 TAPS = _SQUARE[abs(_SQUARE) < RADIUS].astype(np.complex64)
 ROW = 16  # patches in a row of the map, as OpenCV is slow on short rows

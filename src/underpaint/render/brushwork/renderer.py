@@ -11,8 +11,8 @@ from underpaint.media.arrays import Pixels, resize, scaled, size_of, to_eight_bi
 from underpaint.models.model import Vector
 from underpaint.options import DEFAULT_DETAIL, Options
 from underpaint.render import faces
-from underpaint.render.brushwork.atlas import CANVAS_AREA
-from underpaint.render.brushwork.filters import Size, resized, to_lab, to_rgb
+from underpaint.render.brushwork.atlas import BROAD, CANVAS_AREA
+from underpaint.render.brushwork.filters import Size, blur, resized, to_lab, to_rgb
 from underpaint.render.brushwork.keyframes import Keyframe
 from underpaint.render.brushwork.painting import paint
 from underpaint.render.brushwork.palette import ColourMap
@@ -60,7 +60,7 @@ class BrushworkRenderer:
         for limit in (region.mask, canvas.alpha):
             if limit is not None:
                 weight *= resized(to_eight_bits(limit), size_of(canvas.view))
-        colours = lifted(to_lab(canvas.view))
+        colours = blur(lifted(to_lab(canvas.view)), BROAD)
         return ColourMap.fit(colours, weight, atlas_of(region.mix).palette).table
 
     def infer(self, views: Sequence[Pixels], conditionings: Sequence[Vector]) -> Sequence[Any]:

@@ -26,8 +26,7 @@ from underpaint.render.brushwork.underpainting import Underpainting
 
 SCATTER = 0.25  # of a stride: how ragged the borders between inherited patches are
 PULL_BROAD = 0.3  # of the way to the underpainting's broad colour, in each pass
-TRANSPORT = 0.5  # of the way to the style's spread of patches
-SHIFT = 0
+TRANSPORT = 0.45  # of the way to the style's spread of patches
 
 
 @dataclass(frozen=True)
@@ -122,4 +121,4 @@ def _transported(keys: Floats, level: Level) -> Floats:
     own, theirs = np.cov(few.T) + floor, level.covariance + floor
     root, inverse = power(own, 0.5), power(own, -0.5)
     matrix = (inverse @ power(root @ theirs @ root, 0.5) @ inverse).astype(np.float32)
-    return (keys - (mean := few.mean(0))) @ matrix + mean + SHIFT * (level.keys.mean(0) - mean)
+    return (keys - (mean := few.mean(0))) @ matrix + mean

@@ -21,7 +21,7 @@ from underpaint.render.brushwork.palette import ColourMap
 from underpaint.render.faces import Face
 
 OWN_LIGHT = 0.5  # the share of the photo's own details, against those that the colour map leaves
-CONTRASTS = (1.2, 1.7, 1.7)  # of those details in each band, against the style's
+CONTRASTS = (1.3, 1.9, 1.9)  # of those details in each band, against the style's
 MAX_GAIN = 3
 EVENNESS = 0.25
 FACE_CONTRAST = 11  # the least deviation of lightness within a face
