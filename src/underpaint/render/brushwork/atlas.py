@@ -27,8 +27,10 @@ STYLE_AREA = 0.8  # of that, for each style's picture
 LEVELS, RATIO = 6, 1.6
 CODEBOOK = 6144  # patches at each level that a search chooses from
 PALETTE = 4096  # colours
-BROAD = 2.5  # the blur that takes the strokes out of a palette; the patches bring them back
+BROAD = 2  # the blur that takes the strokes out of a palette; the patches bring them back
 BANDS = (1.5, 4, 12)  # the blurs that part lightness into bands of detail
+FORBIDDEN = 1e5
+MARGIN = 6  # in units, beside what is forbidden; or runs of patches would end in a straight seam
 BOLD = 0.6  # the quantile of the style's contrast that even areas are to reach
 
 
@@ -74,6 +76,10 @@ class Level:
         self.bold = float(np.quantile(patches.contrast(self.keys), BOLD))
         self.unit = self._usual_distance()
         """The scale of this style's costs."""
+        forbidden = (self.density < 1e-2 * self.density.max()).astype(np.float32)
+        ragged = blur(rng.standard_exponential(forbidden.shape, np.float32), 1.5) ** 4
+        self.prices = FORBIDDEN * forbidden + MARGIN * self.unit * ragged * blur(forbidden, 5)
+        """What using each place adds to the cost."""
 
     def _usual_distance(self) -> float:
         """The median squared distance from a patch to the likest one elsewhere."""

@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from underpaint.media.arrays import Pixels
+from underpaint.media.arrays import Pixels, scaled, size_of
 from underpaint.render.brushwork.field import Field
 from underpaint.render.brushwork.filters import (
     Size,
@@ -11,14 +11,18 @@ from underpaint.render.brushwork.filters import (
     channel_sum,
     resized,
     spread,
+    to_lab,
+    to_rgb,
 )
+from underpaint.render.brushwork.palette import ColourMap
 from underpaint.render.brushwork.underpainting import Underpainting
 
-SHARPNESS = 2
+SHARPNESS = 1.6
 REACH = 4  # of the statistics that compare the painting with the underpainting
 FAINT = 12  # levels; forms of less contrast are left to the strokes
 # How much of the lost forms and of the broad colour is put back: in general, and added on faces.
-FORMS, BROAD = (0.55, 0.35), (0.3, 0.3)
+FORMS, BROAD = (0.6, 0.3), (0.25, 0.35)
+GLAZE, GLAZE_LIMIT = (0.15, 0.7, 0.7), 12  # in CIELAB: of the way to the palette, and at most
 FACE_FINE = 0.15
 
 
@@ -41,3 +45,14 @@ def lay(field: Field, under: Underpainting, size: Size) -> Pixels:
     if faces.any():
         change += spread(FACE_FINE * faces) * blur(gap - change, 1.2)
     return cv2.add(painting, resized(change, size), dtype=cv2.CV_8U)
+
+
+def glazed(painting: Pixels, under: Underpainting) -> Pixels:
+    """As vivid as the style, for patches drift to its commonest colours; and with warmer skin."""
+    size = scaled(size_of(under.colours), 1 / 2)
+    lab, faces = blur(to_lab(resized(painting, size)), 0.8), resized(under.faces, size)
+    elsewhere = 1 - np.minimum(2 * faces, 0.9)
+    gap = ColourMap.fit(lab, elsewhere, under.manner.atlas.palette)(lab) - lab
+    change = cv2.transform(GLAZE_LIMIT * np.tanh(gap / GLAZE_LIMIT), np.diag(GLAZE))
+    change = to_rgb(lab + change * spread(elsewhere) + resized(under.blush, size)) - to_rgb(lab)
+    return cv2.add(painting, cv2.resize(change, size_of(painting)), dtype=cv2.CV_8U)

@@ -22,9 +22,11 @@ from underpaint.render.brushwork.underpainting import Underpainting
 
 STRIDE = 3  # pixels of a level between nodes
 # How far the picture so far is pulled to the underpainting, at the finest and the coarsest level.
-PULL_EVEN, PULL_OUTLINE = (0.0, 0.32), (0.45, 0.8)
+PULL_EVEN, PULL_OUTLINE = (0.0, 0.32), (0.28, 0.85)
 PULL_FACE = 0.4
-BOLDNESS = 0.6  # at the coarse levels; at fine ones it would turn every style into wormy lines
+# What a patch costs if it carries on a stroke: in even areas, and at outlines, which it would jag.
+COHERENCE = 0.38, 0.56
+BOLDNESS = 0.45  # at the coarse levels; at fine ones it would turn every style into wormy lines
 CALM = 0.5  # the share of that which is given up beside outlines
 EVEN_STEERING = 0.1  # of the steering at an outline
 
@@ -39,6 +41,8 @@ class Guide:
     """The level's grid over the canvas. The rest are flat over it, as in `Queries`."""
     grain: Places
     boldness: Floats
+    coherence: Floats
+    faces: Floats
 
 
 def guides_for(under: Underpainting, levels: range) -> dict[int, Guide]:
@@ -57,13 +61,17 @@ def guides_for(under: Underpainting, levels: range) -> dict[int, Guide]:
         pull += np.interp(coarseness**0.5, (0, 1), PULL_EVEN).item()
         pull += np.interp(coarseness, (0, 0.6), PULL_OUTLINE).item() * outlines
         beside = look_up(np.minimum(2 * blur(outlines**2, 2.5), 1), centres)
-        calm = (1 - CALM * beside) * (1 - 0.8 * look_up(faces, centres))
+        on_face = look_up(faces, centres)
+        calm = (1 - CALM * beside) * (1 - 0.8 * on_face)
+        exact = np.maximum(look_up(outlines, centres) ** 2, on_face)
         guides[number] = Guide(
             target,
             spread(np.minimum(pull * 2 ** (2 * detail - 1), 0.9)),
             nodes,
             _directions(own + blur(fine, 1.6) if number else 2 * own, centres),
             BOLDNESS * min(number / 3, 1) * (1.5 - detail) * calm,
+            COHERENCE[0] + (COHERENCE[1] - COHERENCE[0]) * exact,
+            on_face,
         )
     return guides
 

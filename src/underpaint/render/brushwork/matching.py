@@ -13,10 +13,9 @@ from underpaint.render.brushwork.filters import Floats, Places, blur, look_up, t
 type Nodes = NDArray[np.intp]
 
 SEARCHED = 768  # of the codebook's patches, for each node
-COHERENCE = 0.48  # what a patch costs if it carries on a stroke that is there already
+ECHO = 3.0  # the factor on the cost of a patch that its neighbour has too
 STEERING = 5.0  # in the level's units, for a stroke right across the wanted direction
 WEAR = 0.5  # in those units, for each factor of e by which a place is overused
-FORBIDDEN = 1e5
 JITTER, WOBBLE = 0.6, 0.08  # pixels, radians
 
 
@@ -31,6 +30,8 @@ class Queries:
     """The wanted direction, as `Level.grain`."""
     boldness: Floats
     """From 0 to 1: how much it minds a patch with less contrast than is usual in the style."""
+    coherence: Floats
+    """The factor on the cost of a patch that carries on a stroke which is there already."""
 
 
 class Matcher:
@@ -39,7 +40,7 @@ class Matcher:
     def __init__(self, level: Level, queries: Queries, rng: np.random.Generator) -> None:
         self._level, self._queries, self._rng = level, queries, rng
         self._steering = queries.grain * np.float32(STEERING * level.unit)
-        self._prices = np.float32(FORBIDDEN) * (level.density < 1e-2 * level.density.max())
+        self._prices = level.prices.copy()
 
     def search(self, nodes: Nodes) -> tuple[Places, Places]:
         """For these nodes, the centre and turn of the best in a random part of the codebook."""
@@ -66,10 +67,11 @@ class Matcher:
         self._free = np.ones_like(self._costs) if inertia is None else 1 - inertia
         grid, nodes = nodes.reshape(shape), nodes[self._free > 0]
         costs = self._cost(nodes, self._centres[nodes], self._turns[nodes])
-        self._costs[nodes] = costs * COHERENCE * self._free[nodes]
+        self._costs[nodes] = costs * (self._queries.coherence * self._free)[nodes]
         self._offer(nodes, *self.search(nodes), 1)
         for _ in range(rounds):
             self._jitter(nodes)
+            self._charge_echoes(shape)
             self._propagate(grid, field.spacing * level.scale)
         source = self._centres.reshape(shape) / np.float32(level.scale)
         return replace(field, source=source, turn=self._turns.reshape(shape))
@@ -79,8 +81,15 @@ class Matcher:
         density = self._level.density
         pixels = look_up(np.arange(density.size).reshape(density.shape), self._centres)
         uses = np.bincount(pixels, minlength=density.size).reshape(density.shape) / len(pixels)
-        overuse = blur(uses.astype(np.float32), 3) / (density + np.float32(1e-9))
+        overuse = blur(uses.astype(np.float32), 2.2) / (density + np.float32(1e-9))
         self._prices += WEAR * self._level.unit * np.log(np.maximum(overuse, 1))
+
+    def _charge_echoes(self, shape: tuple[int, ...]) -> None:
+        """Neighbours with one patch would make a row of stamps, so the second is to give it up."""
+        centres, echoes = self._centres.reshape(shape), np.zeros(shape, bool)
+        echoes[1:] = abs(centres[1:] - centres[:-1]) < 1.5
+        echoes[:, 1:] |= abs(centres[:, 1:] - centres[:, :-1]) < 1.5
+        self._costs[echoes.ravel()] *= ECHO
 
     def _jitter(self, nodes: Nodes) -> None:
         right, down, angle = self._rng.standard_normal((3, len(nodes)), np.float32)
@@ -98,9 +107,12 @@ class Matcher:
             turns, takers = self._turns[givers].ravel(), takers.ravel()
             centres = self._centres[givers].ravel() + turns * (step * spacing)
             new = (abs(centres - self._centres[takers]) > 0.2) & (self._free[takers] > 0)
-            self._offer(takers[new], centres[new], turns[new], COHERENCE)
+            takers = takers[new]
+            self._offer(takers, centres[new], turns[new], self._queries.coherence[takers])
 
-    def _offer(self, nodes: Nodes, centres: Places, turns: Places, discount: float) -> None:
+    def _offer(
+        self, nodes: Nodes, centres: Places, turns: Places, discount: Floats | float
+    ) -> None:
         costs = self._cost(nodes, centres, turns) * discount
         better = costs < self._costs[nodes]
         nodes = nodes[better]

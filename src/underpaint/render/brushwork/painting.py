@@ -7,7 +7,7 @@ from underpaint.media.arrays import Pixels, scaled, size_of
 from underpaint.render.brushwork.atlas import LEVELS, RATIO
 from underpaint.render.brushwork.enlarging import enlarged
 from underpaint.render.brushwork.field import Field
-from underpaint.render.brushwork.finishing import lay
+from underpaint.render.brushwork.finishing import glazed, lay
 from underpaint.render.brushwork.portraits import repaint_faces
 from underpaint.render.brushwork.synthesis import Earlier, resynthesise, synthesise
 from underpaint.render.brushwork.underpainting import Manner, underpaint
@@ -30,4 +30,5 @@ def paint(
     voted = scaled(size, min(MAX_ZOOM / zoom, LONGEST / max(size), 1))
     painting = lay(field, under, voted)
     repaint_faces(painting, canvas.photo, under, faces)
+    painting = glazed(painting, under)
     return painting if voted == size else enlarged(painting, field, manner.atlas, size), field

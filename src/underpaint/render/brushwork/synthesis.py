@@ -24,8 +24,8 @@ from underpaint.render.brushwork.guides import STRIDE, Guide, guides_for
 from underpaint.render.brushwork.matching import Matcher, Queries
 from underpaint.render.brushwork.underpainting import Underpainting
 
-SCATTER = 0.25  # of a stride: how ragged the borders between inherited patches are
-PULL_BROAD = 0.3  # of the way to the underpainting's broad colour, in each pass
+SCATTER, MEANDER = 0.15, 2.0  # make the borders between inherited patches ragged, and winding
+PULL_BROAD = 0.38  # of the way to the underpainting's broad colour, in each pass
 TRANSPORT = 0.45  # of the way to the style's spread of patches
 
 
@@ -88,8 +88,9 @@ def resynthesise(under: Underpainting, levels: range, earlier: Earlier) -> Field
 
 def _inherited(field: Field, guide: Guide, level: Level, rng: Generator) -> Field:
     """A coarser level's field on this level's grid."""
-    scatter = doubled_angle(rng.standard_normal((*guide.nodes.shape, 2), np.float32))
-    return field.at(guide.nodes, STRIDE / level.scale, SCATTER * scatter)
+    noise = rng.standard_normal((*guide.nodes.shape, 2), np.float32)
+    scatter = doubled_angle(SCATTER * noise + MEANDER * blur(noise, 1.5))
+    return field.at(guide.nodes, STRIDE / level.scale, scatter)
 
 
 def _queries(guide: Guide, level: Level, painted: Pixels | None) -> Queries:
@@ -103,8 +104,8 @@ def _queries(guide: Guide, level: Level, painted: Pixels | None) -> Queries:
     grain = doubled_angle(look_up(blur(structure_tensor(pixels), 1.8), centres))
     turns = direction(grain + 0.5 * guide.grain)
     keys = patches.describe(patches.oversampled(pixels), centres, turns, level.projection)
-    keys += TRANSPORT * (_transported(keys, level) - keys)
-    return Queries(keys, turns, guide.grain, guide.boldness)
+    keys += TRANSPORT * (1 - guide.faces[:, None]) ** 2 * (_transported(keys, level) - keys)
+    return Queries(keys, turns, guide.grain, guide.boldness, guide.coherence)
 
 
 def _transported(keys: Floats, level: Level) -> Floats:

@@ -12,6 +12,7 @@ from underpaint.render.brushwork.filters import (
     Floats,
     Size,
     blur,
+    guided_smoothing,
     spread,
     structure_tensor,
     to_lab,
@@ -21,13 +22,14 @@ from underpaint.render.brushwork.palette import ColourMap
 from underpaint.render.faces import Face
 
 OWN_LIGHT = 0.5  # the share of the photo's own details, against those that the colour map leaves
-CONTRASTS = (1.3, 1.9, 1.9)  # of those details in each band, against the style's
+CONTRASTS = (1.0, 2.3, 2.2)  # of those details in each band, against the style's
 MAX_GAIN = 3
-EVENNESS = 0.25
+EVENNESS = 0.2
 FACE_CONTRAST = 11  # the least deviation of lightness within a face
-FACE_LIGHT = (45, 72)  # where its mean should lie, to leave room for that
+FACE_LIGHT = (50, 72)  # where its mean should lie, to leave room for that
 SMALL_FACE = 110  # canvas pixels; a taller face needs less care
-SKIN = 0.7  # how far skin keeps to the style's nearest colour
+SKIN = 0.8  # how far skin keeps to the style's nearest colour
+BLUSH = 0.7  # how far, in a colourful style, it is glazed back to its own
 
 
 @dataclass(frozen=True)
@@ -55,6 +57,8 @@ class Underpainting:
     """The photo's structure tensor."""
     faces: Floats
     """From 0 to 1: the care that a face needs here."""
+    blush: Floats
+    """CIELAB: what skin lacks of its own colour, as the style has no patches of it."""
     manner: Manner
 
 
@@ -77,9 +81,10 @@ def underpaint(photo: Pixels, faces: Sequence[Face], manner: Manner) -> Underpai
     mapped = manner.colours(plain)
     light, painted = (np.ascontiguousarray(x[..., 0]) for x in (plain, mapped))
     mapped[..., 0] = _relit(painted, light, manner.atlas)
+    blush = np.zeros_like(mapped)
     for face in faces:
-        _model_face(mapped, plain, face, manner.atlas)
-    return Underpainting(to_rgb(mapped), lab, tensor, where, manner)
+        _model_face(mapped, blush, plain, face, manner.atlas)
+    return Underpainting(to_rgb(mapped), lab, tensor, where, blush, manner)
 
 
 def _relit(painted: Floats, light: Floats, atlas: Atlas) -> Floats:
@@ -102,7 +107,7 @@ def oval(face: Face, size: Size, reach: float = 1) -> Floats:
     return np.clip((1.5 - distance) / 0.45, 0, 1)
 
 
-def _model_face(mapped: Floats, photo: Floats, face: Face, atlas: Atlas) -> None:
+def _model_face(mapped: Floats, blush: Floats, photo: Floats, face: Face, atlas: Atlas) -> None:
     """Give a face in `mapped` the photo's own shading, in the palette's nearest tones to skin."""
     size = size_of(photo)
     left, top = (
@@ -126,8 +131,11 @@ def _model_face(mapped: Floats, photo: Floats, face: Face, atlas: Atlas) -> None
     tone[0] = light
     gain = np.clip(FACE_CONTRAST / (photo[..., 0][inner > 0].std() + 1e-3), 1, 2.5)
     colourful = min(atlas.palette[:, 1:].std(0).mean() / 12, 0.8)
-    modelled = tone + (photo - skin) * np.array([gain, colourful, colourful], np.float32)
+    smooth = photo.copy()  # pores and stubble would be painted as grit
+    smooth[..., 0] = guided_smoothing(photo[..., 0], 0.02 * face.height * size[1], 4)
+    modelled = tone + (smooth - skin) * np.array([gain, colourful, colourful], np.float32)
     # The neck and ears go with the face, but not the background within its oval.
     unlike = (((photo - skin) * np.array([1 / 30, 1 / 9, 1 / 11], np.float32)) ** 2).sum(2)
     share = np.maximum(inner, np.maximum(near, around) * blur(np.exp(-(unlike**2) / 2), 1))
-    mapped += spread(share) * (modelled - mapped) * np.array([SKIN, SKIN, SKIN], np.float32)
+    mapped += spread(share) * (modelled - mapped) * SKIN
+    blush[box][..., 1:] = share[..., None] * BLUSH * colourful * (skin - tone)[1:]
