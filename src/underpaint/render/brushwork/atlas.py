@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import accumulate
 
 import cv2
 import numpy as np
@@ -22,7 +23,7 @@ from underpaint.render.brushwork.filters import (
     to_lab,
 )
 
-CANVAS_AREA = 200_000  # pixels of a photo at the finest level
+CANVAS_AREA = 160_000  # pixels of a photo at the finest level
 STYLE_AREA = 0.8  # of that, for each style's picture
 LEVELS, RATIO = 6, 1.6
 CODEBOOK = 6144  # patches at each level that a search chooses from
@@ -49,9 +50,14 @@ class Level:
     """The atlas at `scale` times its size, with a codebook of its patches."""
 
     def __init__(
-        self, image: Pixels, tensor: Floats, density: Floats, scale: float, seed: int
+        self, image: Pixels, tensor: Floats, density: Floats, starts: Sequence[int], number: int
     ) -> None:
-        """The atlas, its structure tensor and how often each place should be used, all reduced."""
+        """The atlas, its structure tensor and how often each place should be used, all reduced.
+
+        `starts` are the columns at which the styles begin, before the reduction.
+        """
+        scale = RATIO**-number
+        self.starts = np.round(np.multiply(starts, scale)).astype(np.intp)
         self.image, self.scale, self.oversampled = image, scale, patches.oversampled(image)
         own, fine = blur(structure_tensor(image), 1.8), blur(tensor, 1.8)
         self.grain = 0.6 * doubled_angle(own) / (own[..., 2] + 3)
@@ -61,7 +67,7 @@ class Level:
         self.density = inner if inner.sum() > 0.1 * density.sum() else density
         self.density = self.density / self.density.sum()
 
-        rng = np.random.default_rng(seed)
+        rng = np.random.default_rng(number)
         chosen = self.density.cumsum(dtype=float).searchsorted(rng.uniform(0, 0.9999, CODEBOOK))
         rows, columns = np.divmod(chosen, image.shape[1])
         self.centres: Places = (columns + 1j * rows + (0.5 + 0.5j)).astype(np.complex64)
@@ -111,10 +117,11 @@ class Atlas:
             densities.append(np.pad(usable * (swatch.share / usable.sum()), ((0, below), (0, 0))))
         self.image, density = np.hstack(images), np.hstack(densities)
 
+        starts = list(accumulate((width for width, _ in sizes[:-1]), initial=0))
         image = resized(self.image, size_of(density))
         tensor, self.levels = structure_tensor(image), list[Level]()
         for number in range(LEVELS):
-            self.levels.append(Level(image, tensor, density, RATIO**-number, number))
+            self.levels.append(Level(image, tensor, density, starts, number))
             image, tensor, density = (
                 cv2.resize(x, None, None, 1 / RATIO, 1 / RATIO, cv2.INTER_AREA)
                 for x in (image, tensor, density)

@@ -21,7 +21,7 @@ SHARPNESS = 1.6
 REACH = 4  # of the statistics that compare the painting with the underpainting
 FAINT = 12  # levels; forms of less contrast are left to the strokes
 # How much of the lost forms and of the broad colour is put back: in general, and added on faces.
-FORMS, BROAD = (0.6, 0.3), (0.25, 0.35)
+FORMS, BROAD = (0.7, 0.2), (0.25, 0.35)
 GLAZE, GLAZE_LIMIT = (0.15, 0.7, 0.7), 12  # in CIELAB: of the way to the palette, and at most
 FACE_FINE = 0.15
 
@@ -38,7 +38,7 @@ def lay(field: Field, under: Underpainting, size: Size) -> Pixels:
     variance = blur(channel_sum(target * target), REACH) - channel_sum(mean * mean)
     lost = blur(np.maximum(shared, 0) / (variance + 3 * FAINT**2 * (1 - 0.6 * faces)), REACH / 2)
     forms, colour = (
-        np.minimum(usual * 2 ** (2 * manner.detail - 1) + more * faces + manner.fidelity, 1)
+        np.minimum(usual * 2 ** (2 * under.detail - 1) + more * faces + manner.fidelity, 1)
         for usual, more in (FORMS, BROAD)
     )
     change = spread(forms * lost) * (target - mean) + spread(colour) * broad

@@ -16,6 +16,7 @@ SEARCHED = 768  # of the codebook's patches, for each node
 ECHO = 3.0  # the factor on the cost of a patch that its neighbour has too
 STEERING = 5.0  # in the level's units, for a stroke right across the wanted direction
 WEAR = 0.5  # in those units, for each factor of e by which a place is overused
+SHARING = 3.0  # and by which a style of a mix is
 JITTER, WOBBLE = 0.6, 0.08  # pixels, radians
 
 
@@ -83,6 +84,10 @@ class Matcher:
         uses = np.bincount(pixels, minlength=density.size).reshape(density.shape) / len(pixels)
         overuse = blur(uses.astype(np.float32), 2.2) / (density + np.float32(1e-9))
         self._prices += WEAR * self._level.unit * np.log(np.maximum(overuse, 1))
+        used, due = (np.add.reduceat(x.sum(0), self._level.starts) for x in (uses, density))
+        widths = np.diff(self._level.starts, append=density.shape[1])
+        excess = np.log(np.maximum(used / (due + 1e-9), 1)).repeat(widths)
+        self._prices += SHARING * self._level.unit * excess
 
     def _charge_echoes(self, shape: tuple[int, ...]) -> None:
         """Neighbours with one patch would make a row of stamps, so the second is to give it up."""

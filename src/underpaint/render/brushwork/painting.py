@@ -14,7 +14,7 @@ from underpaint.render.brushwork.underpainting import Manner, underpaint
 from underpaint.render.faces import Face
 from underpaint.render.renderer import Canvas
 
-MAX_ZOOM = 3.3  # pixels for each canvas pixel, beyond which the style has no more to show
+MAX_ZOOM = 3.7  # pixels for each canvas pixel, beyond which the style has no more to show
 LONGEST = 16_000  # side that OpenCV warps with room to spare
 
 

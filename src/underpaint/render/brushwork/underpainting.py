@@ -24,6 +24,7 @@ from underpaint.render.faces import Face
 OWN_LIGHT = 0.5  # the share of the photo's own details, against those that the colour map leaves
 CONTRASTS = (1.0, 2.3, 2.2)  # of those details in each band, against the style's
 MAX_GAIN = 3
+BALANCE = 0.25  # the most by which detail follows the photo and the style
 EVENNESS = 0.2
 FACE_CONTRAST = 11  # the least deviation of lightness within a face
 FACE_LIGHT = (50, 72)  # where its mean should lie, to leave room for that
@@ -59,6 +60,8 @@ class Underpainting:
     """From 0 to 1: the care that a face needs here."""
     blush: Floats
     """CIELAB: what skin lacks of its own colour, as the style has no patches of it."""
+    detail: float
+    """The manner's, raised for a quiet photo in a busy style, and lowered for the reverse."""
     manner: Manner
 
 
@@ -81,10 +84,17 @@ def underpaint(photo: Pixels, faces: Sequence[Face], manner: Manner) -> Underpai
     mapped = manner.colours(plain)
     light, painted = (np.ascontiguousarray(x[..., 0]) for x in (plain, mapped))
     mapped[..., 0] = _relit(painted, light, manner.atlas)
-    blush = np.zeros_like(mapped)
+    blush, detail = np.zeros_like(mapped), manner.detail + _drowning(light, manner.atlas)
     for face in faces:
         _model_face(mapped, blush, plain, face, manner.atlas)
-    return Underpainting(to_rgb(mapped), lab, tensor, where, blush, manner)
+    return Underpainting(to_rgb(mapped), lab, tensor, where, blush, detail, manner)
+
+
+def _drowning(light: Floats, atlas: Atlas) -> float:
+    """Above 0 if the style's marks would drown the photo's forms, and below if they hardly show."""
+    forms = (blur(light, 1.7) - blur(light, 10)).std()
+    ratio = (atlas.contrasts[1] + 0.1) / (0.55 * forms + 0.1)
+    return float(np.clip(0.3 * np.log2(ratio), -BALANCE, BALANCE))
 
 
 def _relit(painted: Floats, light: Floats, atlas: Atlas) -> Floats:
