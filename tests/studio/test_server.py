@@ -132,6 +132,13 @@ def test_files_that_no_page_renews_are_removed(client, served):
     assert [(served.studio.shelf.folder / id).exists() for id in (stale, renewed)] == [False, True]
 
 
+def test_restoring_a_jpeg_says_that_only_the_small_copy_is_left(client):
+    Stylizer("sea", method="fast", reversible=True)(photo(160, 128)).save("a.jpg")
+    order = {"source": upload(client, "a.jpg")["id"], "task": "restore"}
+    (note,) = finished(client, client.post("jobs", json=order).json()["id"])["notes"]
+    assert "small copy" in note
+
+
 def test_a_report_that_was_overtaken_changes_nothing(client, served):
     id = upload(client, save(photo(), "a.png"))["id"]
     client.post("sessions/b", json={"number": 2, "state": "new", "files": [id]})

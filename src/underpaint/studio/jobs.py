@@ -30,8 +30,10 @@ class Job:
     """One order, from the queue to its result. Forgetting the result cancels it."""
 
     def __init__(self, order: Order, gallery: Gallery, pool: ThreadPoolExecutor) -> None:
-        self.gallery, self.shelf = gallery, gallery.shelf
-        self.source, self.result = self.shelf[order.source], self.shelf.add(order.suffix)
+        self.gallery, self.shelf, mask = gallery, gallery.shelf, order.look.mask
+        self.source = self.shelf[order.source]
+        self._inputs = [self.source, *([self.shelf[mask.file]] if mask and mask.file else [])]
+        self.result = self.shelf.add(order.suffix)
         self.error: str | None = None
         self._progress: dict[str, float | None] = {}
         self._first: float | None = None
@@ -42,7 +44,8 @@ class Job:
     def status(self) -> dict[str, Any]:
         if self.future.done():
             state = "failed" if self.error else "done"
-            return {"state": state, "error": self.error, "notes": self.result.notes}
+            notes = [note for x in (*self._inputs, self.result) for note in x.notes[x.told :]]
+            return {"state": state, "error": self.error, "notes": notes}
         return {"state": "running" if self.future.running() else "waiting", **self._progress}
 
     def _run(self, order: Order) -> None:

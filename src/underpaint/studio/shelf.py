@@ -24,6 +24,8 @@ class Item:
     path: Path
     touched: float = field(default_factory=time.monotonic)
     notes: list[str] = field(default_factory=list)
+    told: int = 0
+    """How many of the notes the page got when it sent the file."""
     is_forgotten: bool = False
     reading: threading.Lock = field(default_factory=threading.Lock)
     """Held while it is decoded, so that requests which come together decode it once."""

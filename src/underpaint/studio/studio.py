@@ -107,6 +107,7 @@ class Studio:
         except BaseException:
             self.shelf.forget(item.id)
             raise
+        item.told = len(item.notes)
         return JSONResponse({"id": item.id} | facts)
 
     async def download(self, request: Request) -> Response:

@@ -69,7 +69,6 @@ $("reversible").addEventListener("change", ({ target }) => {
 watch(({ work: { source }, camera, opening }) => {
   write("source-name", camera ? "Camera" : source && `${source.name} · ${source.size.join(" × ")}`);
   show("hidden", source?.hidden && !camera);
-  show("unlock-row", source?.hidden?.locked);
-  set("unlock", { required: Boolean(source?.hidden?.locked) });
+  set("unlock", { hidden: !source?.hidden?.locked, required: Boolean(source?.hidden?.locked) });
   for (const id of ["restore", "restyle"]) set(id, { disabled: Boolean(opening) });
 });
