@@ -7,16 +7,18 @@ import subprocess
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from fractions import Fraction
 from pathlib import Path
 
 import httpx
 import pytest
 from browsing import until
-from samples import PAINTING, error, load, photo, save, video
+from samples import PAINTING, error, frames_of, load, photo, rgb, save, video
 from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect
 
 from underpaint import Stylizer
+from underpaint.media.arrays import resize
 from underpaint.studio import jobs, shelf
 
 LOOK = {"styles": ["starry-night"], "method": "fast"}
@@ -181,6 +183,21 @@ def test_a_video_that_states_no_length_is_measured_and_shows_progress(client, mo
     order = {"source": source["id"], "look": LOOK, "format": "mp4", "clip": {"start": 0.08}}
     finished(client, client.post("jobs", json=order).json()["id"])
     assert (seen[-1]["done"], seen[-1]["total"]) == (8, 8)
+
+
+@pytest.mark.parametrize("format", ["mp4", "webm"])
+def test_a_mask_fits_a_video_whose_pixels_are_not_square(client, format):
+    def stretch(stream):
+        stream.cctx.sample_aspect_ratio = Fraction(2)
+
+    source = upload(client, video("a.mp4", prepare=stretch))
+    mask = {"size": source["size"], "steps": [{"kind": "draw", "points": [[0.25, 0], [0.25, 1]]}]}
+    order = {"source": source["id"], "look": LOOK | {"mask": mask}, "format": format}
+    id = client.post("jobs", json=order).json()["id"]
+    assert (source["size"], finished(client, id)["error"]) == ([192, 64], None)
+    Path("result").write_bytes(client.get(f"files/{id}").content)
+    result = resize(rgb(frames_of("result")[0]), (96, 64))
+    assert error(result[:, 48:], photo()[:, 48:]) < 8 < error(result[:, 22:26], photo()[:, 22:26])
 
 
 def test_a_phone_s_data_track_does_not_read_like_damage(served):

@@ -10,7 +10,7 @@ from pydantic import BaseModel, ConfigDict, Field
 lazy import cv2
 
 from underpaint import UnderpaintError
-from underpaint.media.arrays import Pixels, scaled
+from underpaint.media.arrays import Pixels, resize, scaled
 from underpaint.media.files import is_clip
 from underpaint.media.masks import Mask
 from underpaint.previews import still_of
@@ -42,13 +42,17 @@ class Drawing(BaseModel):
     regions: bool = False
     """Whether a second style paints all that the first does not."""
 
-    def keywords(self, shelf: Shelf, time: float | None) -> dict[str, Any]:
-        """For a `Stylizer` that paints the frame at `time` or, with None, the whole file."""
-        if self.file and not self.regions and all(step.kind == "invert" for step in self.steps):
-            path = shelf[self.file].path
-            if time is None or not is_clip(path):  # as the command line would get it
-                return {"mask": path, "invert_mask": len(self.steps) % 2 == 1}
+    def keywords(self, shelf: Shelf, time: float | None, aspect: float) -> dict[str, Any]:
+        """For a `Stylizer` that paints the frame at `time` or, with None, the whole file.
+
+        `aspect` is the width of the pixels that it paints over their height.
+        """
+        is_unchanged = not self.regions and all(step.kind == "invert" for step in self.steps)
+        if self.file and is_unchanged and (time is None if self.moves(shelf) else aspect == 1):
+            # As the command line would get it.
+            return {"mask": shelf[self.file].path, "invert_mask": len(self.steps) % 2 == 1}
         levels = self.levels(shelf, time or 0)
+        levels = resize(levels, (max(round(levels.shape[1] / aspect), 1), len(levels)))
         return {"mask": [levels, ~levels] if self.regions else levels}
 
     def moves(self, shelf: Shelf) -> bool:

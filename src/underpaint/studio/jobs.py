@@ -11,6 +11,7 @@ from starlette.exceptions import HTTPException
 
 from underpaint import restore
 from underpaint.media.clips import ALL
+from underpaint.media.files import Destination
 from underpaint.studio.gallery import Gallery
 from underpaint.studio.orders import Order, shoot_of
 from underpaint.studio.shelf import Item
@@ -65,6 +66,8 @@ class Job:
         if order.task == "restore":
             return restore(source.path, order.passphrase).save(result.path)
         keywords = order.model_dump(include={"reversible", "passphrase", "keep_metadata"})
+        if Destination(result.path).keeps_aspect:  # the page saw square pixels
+            keywords["aspect"] = float(source.aspect)
         if order.task == "lut" and order.clip.span != ALL:
             keywords["shoot"] = shoot_of(source.path, order.clip.span)
         stylizer = order.look.stylizer(self.gallery, **keywords)

@@ -36,9 +36,11 @@ class Look(Options):
         if len(self.styles) > MAX_STYLES:
             raise UnderpaintError(f"at most {MAX_STYLES} styles can be mixed")
 
-    def stylizer(self, gallery: Gallery, time: float | None = None, **keywords: Any) -> Stylizer:
-        """For a whole file, or for a clip's frame at `time`."""
-        masking = self.mask.keywords(gallery.shelf, time) if self.mask else {}
+    def stylizer(
+        self, gallery: Gallery, time: float | None = None, aspect: float = 1, **keywords: Any
+    ) -> Stylizer:
+        """For a whole file whose pixels have that `aspect`, or for a clip's frame at `time`."""
+        masking = self.mask.keywords(gallery.shelf, time, aspect) if self.mask else {}
         return Stylizer(
             [gallery[id] for id in self.styles],
             weights=self.weights,

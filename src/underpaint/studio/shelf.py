@@ -7,6 +7,7 @@ import shutil
 import threading
 import time
 from dataclasses import dataclass, field
+from fractions import Fraction
 from pathlib import Path
 
 from starlette.exceptions import HTTPException
@@ -31,7 +32,8 @@ class Item:
     """Held while it is decoded, so that requests which come together decode it once."""
     seconds: float = 0
     rate: float = 0
-    """A clip's length and its frames a second, once they have been measured."""
+    aspect: Fraction = Fraction(1)
+    """A clip's length, its frames a second and the shape of its pixels, once it has been read."""
     _style: Style | None = None
 
     @property

@@ -51,7 +51,8 @@ def mask_facts(item: Item, source: Item, views: Views) -> dict[str, Any]:
 
 def _clip_facts(item: Item) -> dict[str, Any]:
     animation, is_cut = None, False
-    with open_clip(item.path, DEFAULT_FPS, square=True) as clip:
+    with open_clip(item.path, DEFAULT_FPS, square=False) as clip:
+        item.aspect = clip.aspect
         if clip.container:
             seconds, is_doubtful = _length(clip)
             is_cut = is_doubtful and not _reaches(item.path, seconds)
@@ -78,7 +79,8 @@ def _length(clip: Clip) -> tuple[Fraction, bool]:
         clip.container.seek(0)
     try:
         for packet in clip.container.demux():
-            if packet.size and packet.stream and packet.stream.type == "video":
+            is_shown = packet.size and not packet.is_discard  # an edit list discards some
+            if is_shown and packet.stream and packet.stream.type == "video":
                 frames, is_broken = frames + 1, packet.is_corrupt
                 ticks = (packet.pts or packet.dts or 0) + (packet.duration or 0)
                 end = max(end, ticks * clip.tick - start_of(clip.container))
