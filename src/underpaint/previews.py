@@ -6,12 +6,12 @@ from fractions import Fraction
 from pathlib import Path
 
 from underpaint.errors import UnderpaintError
-from underpaint.media.arrays import Pixels, resize, size_of
+from underpaint.media.arrays import Pixels, size_of
 from underpaint.media.clips import Frame, Span
 from underpaint.media.files import is_clip, open_clip
 from underpaint.media.pictures import Source, name_of, read_picture
 from underpaint.options import DEFAULT_FPS, Time, seconds
-from underpaint.render.renderer import preview_size
+from underpaint.render.renderer import preview_of
 
 
 @dataclass(frozen=True)
@@ -32,7 +32,7 @@ def preview(path: Source, at: Time = 0) -> Preview:
     """
     size, clip = size_of(pixels := still_of(path, at)), _clip_path(path)
     duration = _length(clip) if clip else None
-    return Preview(resize(pixels, preview_size(size)), size, bool(clip), duration)
+    return Preview(preview_of(pixels), size, bool(clip), duration)
 
 
 def still_of(source: Source, at: Time = 0) -> Pixels:

@@ -8,9 +8,10 @@ from typing import Any, ClassVar, Literal, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from underpaint.media.arrays import Pixels, scaled
+from underpaint.media.arrays import Pixels, resize, scaled, size_of
 from underpaint.models.model import Vector
 from underpaint.style.mixing import Mix
+lazy from underpaint.render.brushwork.filters import resized
 
 type Window = tuple[slice, slice]  # rows and columns
 
@@ -23,6 +24,12 @@ def preview_size(size: tuple[int, int]) -> tuple[int, int]:
     """The size of a picture's preview. A preview's own is the same."""
     factor = min(math.sqrt(PREVIEW_AREA / math.prod(size)), PREVIEW_SIDE / max(size))
     return size if factor > 0.99 else scaled(size, factor)
+
+
+def preview_of(pixels: Pixels) -> Pixels:
+    """A picture at its `preview_size`. Brushwork gives both the very same strokes."""
+    is_plain = pixels.shape[2] == 3 and pixels.dtype == np.uint8
+    return (resized if is_plain else resize)(pixels, preview_size(size_of(pixels)))
 
 
 @dataclass(frozen=True)

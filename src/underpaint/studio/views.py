@@ -16,7 +16,7 @@ from underpaint import Model, Stylizer, style_names
 from underpaint.media.arrays import Pixels, resize, scaled, size_of
 from underpaint.options import Mode
 from underpaint.previews import still_of
-from underpaint.render.renderer import preview_size
+from underpaint.render.renderer import preview_of
 from underpaint.studio.gallery import Gallery
 from underpaint.studio.orders import LOOK, Look, View, shoot_of
 from underpaint.studio.shelf import Item
@@ -44,7 +44,7 @@ class Views:
         # Previews come in ever new sizes, and cannot wait for a graph to be compiled for each.
         self._model = functools.cache(lambda mode: Model.shipped(mode, any_size=True))
         self._whole = functools.lru_cache(maxsize=2)(still_of)
-        self._small = functools.lru_cache(maxsize=16)(lambda *key: _reduced(self._whole(*key)))
+        self._small = functools.lru_cache(maxsize=16)(lambda *key: preview_of(self._whole(*key)))
         self._shoot = functools.lru_cache(maxsize=2)(shoot_of)
         self._grades = Recent[Stylizer]()
         self._plain = Recent[Pixels]()
@@ -81,7 +81,7 @@ class Views:
         if is_small and _plain_looks(view.look) == [view.look]:
             self._plain.put(_key(view, view.look), painting)
         painting = _ramped(view, painting, pixels)
-        return painting if view.whole else _reduced(painting)
+        return painting if view.whole else preview_of(painting)
 
     def sketch(self, view: View) -> Pixels:
         """A first answer. It has the brushwork already, if `groundwork` has seen those styles."""
@@ -189,10 +189,6 @@ def _chart() -> Pixels:
     down, across = np.mgrid[0 : 1 : TILE * 1j, 0 : 1 : TILE * 1j][..., None]
     colours = 1 - down + 0.2 * np.cos(2 * np.pi * (across - np.arange(3) / 3))
     return (255 * colours.clip(0, 1)).astype(np.uint8)
-
-
-def _reduced(pixels: Pixels) -> Pixels:
-    return resize(pixels, preview_size(size_of(pixels)))
 
 
 def _thumbnail(pixels: Pixels, side: int = TILE) -> Pixels:

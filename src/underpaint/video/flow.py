@@ -15,6 +15,7 @@ BROAD = 5  # pixels
 LAG = 8  # levels; broad colour that lagged by more would leave a trail behind what moves
 DOUBT = 14  # the change in levels, after warping, at which it has no share
 FLOW_SIDE = 480  # motion is found at about this size
+PARALLAX = 0.08  # pixels at that size; if most details stray further, no one motion is the camera's
 WINDOW = 15  # pixels at that size, over which a motion is judged
 TRUST_BITS = 7  # so that a product with a difference of bytes fits 16
 TRUST = (np.maximum(1 - np.arange(256) / DOUBT, 0) ** 0.5 * 2**TRUST_BITS).astype(np.uint8)
@@ -87,7 +88,8 @@ class FlowBlender:
 def _steadied(flow: Any, now: Any, then: Any) -> Any:
     """The flow, but the camera's own motion wherever that explains the frame to within its noise.
 
-    In an even area the flow follows the noise, and strokes would swim.
+    In an even area the flow follows the noise, and strokes would swim. Under a moving camera,
+    details keep their own flow, which is the more exact.
     """
     now, then = (cv2.GaussianBlur(x.astype(np.float32), (7, 7), 1.5) for x in (now, then))
 
@@ -99,7 +101,11 @@ def _steadied(flow: Any, now: Any, then: Any) -> Any:
     moving, at_rest = mismatch(warped(then, camera)), mismatch(then)
     if np.mean(at_rest[::8, ::8] > noise) <= np.mean(moving[::8, ::8] > noise) + 0.02:
         camera, moving = np.zeros_like(flow), at_rest
-    own = np.clip(moving / noise - 1, 0, 1)
+    detail = mismatch(cv2.blur(now, (WINDOW, WINDOW)))
+    misses = np.linalg.norm((flow - camera)[::8, ::8], axis=2)[detail[::8, ::8] > noise]
+    if len(misses) > 20 and np.median(misses) > PARALLAX:
+        return flow
+    own = np.clip(np.maximum(moving, detail * camera.any()) / noise - 1, 0, 1)
     return cv2.blendLinear(flow, camera, own, 1 - own)
 
 

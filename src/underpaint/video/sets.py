@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from underpaint.errors import UnderpaintError
-from underpaint.media.arrays import Pixels, resize, size_of
+from underpaint.media.arrays import Pixels
 from underpaint.media.clips import ALL, PIPE, Progress, Span
 from underpaint.media.files import is_clip, skim
 from underpaint.media.folders import pictures_in
@@ -20,7 +20,7 @@ from underpaint.options import DEFAULT_FPS
 from underpaint.render.grading.renderer import GradingRenderer, Look
 from underpaint.render.lut import Lut, sample
 from underpaint.render.painter import Painter
-from underpaint.render.renderer import WHOLE, Window, preview_size
+from underpaint.render.renderer import WHOLE, Window, preview_of
 from underpaint.render.sampling import subsample
 from underpaint.video.letterbox import picture_window
 
@@ -102,14 +102,14 @@ def lut_for(painter: Painter, source: Source, progress: Progress | None) -> Lut:
 
     def kept() -> Iterator[Member]:
         for member in members([source], progress):
-            small.append(_reduced(member.pixels))
+            small.append(preview_of(member.pixels))
             yield member
 
     renderer = painter.renderer
     if isinstance(renderer, GradingRenderer) and not painter.looks:
         painter = for_set(painter, kept())
     else:
-        small = [_reduced(member.pixels) for member in members([source], progress)]
+        small = [preview_of(member.pixels) for member in members([source], progress)]
     samples = np.concatenate([sample(pixels, painter.paint(pixels)) for pixels in small])
     if not len(samples):
         raise UnderpaintError(f"{name_of(source)}: is transparent, so it has no colours")
@@ -133,12 +133,9 @@ def _frames(
 ) -> Iterator[Member]:
     """Without their bars, and without those in a fade."""
     frames = [
-        Member(x, picture_window(x), True) for x in skim(path, rate, span, _reduced, most, progress)
+        Member(x, picture_window(x), True)
+        for x in skim(path, rate, span, preview_of, most, progress)
     ]
     contrasts = [subsample(x.pixels[x.window])[..., :3].std() for x in frames]
     least = FADED * np.percentile(contrasts, 75)
     return (x for x, contrast in zip(frames, contrasts, strict=True) if contrast >= least)
-
-
-def _reduced(pixels: Pixels) -> Pixels:
-    return resize(pixels, preview_size(size_of(pixels)))

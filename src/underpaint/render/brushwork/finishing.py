@@ -52,7 +52,7 @@ def glazed(painting: Pixels, under: Underpainting) -> Pixels:
     size = scaled(size_of(under.colours), 1 / 2)
     lab, faces = blur(to_lab(resized(painting, size)), 0.8), resized(under.faces, size)
     elsewhere = 1 - np.minimum(2 * faces, 0.9)
-    gap = ColourMap.fit(lab, elsewhere, under.manner.atlas.palette)(lab) - lab
+    gap = ColourMap.fit(lab, elsewhere, under.manner.atlas.palette[:2048])(lab) - lab
     change = cv2.transform(GLAZE_LIMIT * np.tanh(gap / GLAZE_LIMIT), np.diag(GLAZE))
     change = to_rgb(lab + change * spread(elsewhere) + resized(under.blush, size)) - to_rgb(lab)
     return cv2.add(painting, cv2.resize(change, size_of(painting)), dtype=cv2.CV_8U)

@@ -7,7 +7,7 @@ from typing import Any, ClassVar, Literal
 
 import numpy as np
 
-from underpaint.media.arrays import Pixels, resize, scaled, size_of, to_eight_bits
+from underpaint.media.arrays import Pixels, scaled, size_of, to_eight_bits
 from underpaint.models.model import Vector
 from underpaint.options import DEFAULT_DETAIL, Options
 from underpaint.render import faces
@@ -18,7 +18,7 @@ from underpaint.render.brushwork.painting import paint
 from underpaint.render.brushwork.palette import ColourMap
 from underpaint.render.brushwork.swatches import atlas_of
 from underpaint.render.brushwork.underpainting import Manner, lifted
-from underpaint.render.renderer import Canvas, Inference, Past, Region, preview_size
+from underpaint.render.renderer import Canvas, Inference, Past, Region, preview_of, preview_size
 
 FINEST_STROKE = 0.25  # of auto; time and memory grow with its inverse square
 LONGEST = 4096  # side of the canvas
@@ -45,7 +45,7 @@ class BrushworkRenderer:
     def view(self, photo: Pixels) -> Pixels:
         """By way of the photo's preview, so that both get the very same strokes."""
         size, preview = self.view_size(size_of(photo)), preview_size(size_of(photo))
-        return resized(resize(photo, preview) if preview[0] >= size[0] else photo, size)
+        return resized(preview_of(photo) if preview[0] >= size[0] else photo, size)
 
     def prepare(self, size: Size) -> None:
         faces.prepare()
