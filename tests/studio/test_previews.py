@@ -35,7 +35,7 @@ def from_afar(pixels):
 
 
 def test_brushwork_is_sketched_first_and_then_is_the_download_at_any_zoom(user, hold):
-    user.open(picture := photo(1080, 720))
+    user.open(picture := photo(1080, 720, "astronaut"))
     user.preview()
     _, free = hold(Views, "painting")
     user.choose("adjust", "Brushwork")
