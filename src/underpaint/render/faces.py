@@ -24,8 +24,11 @@ GREY = (124, 116, 104)  # ImageNet's mean, which is zero to the network
 GAP = 16  # between the levels of the pyramid
 SCALES = (1 / 3, 1 / 6, 1 / 12)  # of the smaller levels, against the first
 STRIDE = 8  # pixels from one cell of the network's output to the next
-THRESHOLD = 0.4  # low, as a miss ruins a face and a false find only calms a spot
-LARGE, SURCHARGE = 0.3, 0.2  # but a large spot matters: up to this size, the threshold rises so far
+THRESHOLD = 0.46  # low, as a miss ruins a face and a false find only calms a spot
+LARGE, SURCHARGE = (
+    0.3,
+    0.33,
+)  # but a large spot matters: up to this size, the threshold rises so far
 
 remembered = ContextVar[dict[tuple[Path, int], Any]]("remembered")
 """Threads that set this to one dict run the network only once for each picture."""
@@ -58,7 +61,7 @@ class _Level:
 def find_faces(photo: Pixels, threshold: float = THRESHOLD, network: Path = NETWORK) -> list[Face]:
     """The faces in a picture of any size, surest first, whose confidence reaches `threshold`.
 
-    It finds those from about 2% of the longer side to the whole frame. Large ones need up to 0.2
+    It finds those from about 2% of the longer side to the whole frame. Large ones need up to 0.33
     more confidence. Threads may call it at once.
     """
     levels = list(_pyramid(photo))

@@ -80,20 +80,34 @@ class Level:
         self.keys = pixels @ self.projection
         self.covariance = np.cov(self.keys[:2048].T)
         self.bold = float(np.quantile(patches.contrast(self.keys), BOLD))
-        self.unit = self._usual_distance()
+        self.unit = float(np.median(self._novelty(200, 10))) + 4
         """The scale of this style's costs."""
         forbidden = (self.density < 1e-2 * self.density.max()).astype(np.float32)
         ragged = blur(rng.standard_exponential(forbidden.shape, np.float32), 1.5) ** 4
         self.prices = FORBIDDEN * forbidden + MARGIN * self.unit * ragged * blur(forbidden, 5)
         """What using each place adds to the cost."""
+        self.objects = np.zeros_like(forbidden)
+        """From 0 to 1: where the style shows a thing, and not just its marks."""
 
-    def _usual_distance(self) -> float:
-        """The median squared distance from a patch to the likest one elsewhere."""
-        few, many = self.keys[-200:], self.keys[:1024]
-        distances = (few**2).sum(1)[:, None] + (many**2).sum(1) - 2 * few @ many.T
-        apart = abs(self.centres[-200:, None] - self.centres[:1024])
-        distances[apart < min(10, apart.max() / 4)] = np.inf
-        return float(np.median(distances.min(1))) + 4
+    def find_objects(self) -> Floats:
+        """Houses, eyes and lettering are unlike the rest of a picture, and run every way."""
+        count, sums = 3072, np.zeros((*self.density.shape, 2), np.float32)
+        oddness = np.sqrt(self._novelty(count, 25)) * (1 - self.coherence[-count:])
+        places = self.centres[-count:]
+        rows, columns = places.imag.astype(int), places.real.astype(int)
+        np.add.at(sums, (rows, columns), np.column_stack([oddness, np.ones_like(oddness)]))
+        total, number = cv2.split(blur(sums, 5))
+        local = total / (number + 1e-6)
+        usual, high = np.quantile(look_up(local, places), (0.5, 0.8)).tolist()
+        return np.clip((local - max(high, 1.25 * usual)) / (0.35 * usual + 0.1), 0, 1)
+
+    def _novelty(self, count: int, away: float) -> Floats:
+        """For the last patches, the squared distance to the likest that is `away` pixels off."""
+        few, many = self.keys[-count:], self.keys[:1024]
+        distances = few @ (-2 * many.T) + (many**2).sum(1)
+        apart = abs(self.centres[-count:, None] - self.centres[:1024])
+        distances[apart < min(away, apart.max() / 4)] = np.inf
+        return np.maximum(distances.min(1) + (few**2).sum(1), 0)
 
 
 class Atlas:
@@ -126,6 +140,13 @@ class Atlas:
                 cv2.resize(x, None, None, 1 / RATIO, 1 / RATIO, cv2.INTER_AREA)
                 for x in (image, tensor, density)
             )
+
+        objects = self.levels[1].find_objects()
+        for level in self.levels:
+            near = blur(
+                cv2.resize(objects, size_of(level.image), interpolation=cv2.INTER_AREA), 1.5
+            )
+            level.objects = np.minimum(2 * near, 1)
 
         finest, lab = self.levels[0], to_lab(self.levels[0].image)
         self.palette = look_up(blur(lab, BROAD), finest.centres[:PALETTE])

@@ -41,6 +41,7 @@ class Guide:
     """The level's grid over the canvas. The rest are flat over it, as in `Queries`."""
     grain: Places
     boldness: Floats
+    evenness: Floats
     coherence: Floats
     faces: Floats
 
@@ -70,6 +71,7 @@ def guides_for(under: Underpainting, levels: range) -> dict[int, Guide]:
             nodes,
             _directions(own + blur(fine, 1.6) if number else 2 * own, centres),
             BOLDNESS * min(number / 3, 1) * (1.5 - detail) * calm,
+            np.maximum(1 - beside, on_face),
             COHERENCE[0] + (COHERENCE[1] - COHERENCE[0]) * exact,
             on_face,
         )

@@ -17,6 +17,7 @@ ECHO = 3.0  # the factor on the cost of a patch that its neighbour has too
 STEERING = 5.0  # in the level's units, for a stroke right across the wanted direction
 WEAR = 0.5  # in those units, for each factor of e by which a place is overused
 SHARING = 3.0  # and by which a style of a mix is
+OBJECTS = 4.0  # in those units, for a part of an object in an even area
 JITTER, WOBBLE = 0.6, 0.08  # pixels, radians
 
 
@@ -31,6 +32,8 @@ class Queries:
     """The wanted direction, as `Level.grain`."""
     boldness: Floats
     """From 0 to 1: how much it minds a patch with less contrast than is usual in the style."""
+    evenness: Floats
+    """From 0 to 1: how much an object of the style would stand out there."""
     coherence: Floats
     """The factor on the cost of a patch that carries on a stroke which is there already."""
 
@@ -41,6 +44,7 @@ class Matcher:
     def __init__(self, level: Level, queries: Queries, rng: np.random.Generator) -> None:
         self._level, self._queries, self._rng = level, queries, rng
         self._steering = queries.grain * np.float32(STEERING * level.unit)
+        self._shyness = queries.evenness * np.float32(OBJECTS * level.unit)
         self._prices = level.prices.copy()
 
     def search(self, nodes: Nodes) -> tuple[Places, Places]:
@@ -48,9 +52,12 @@ class Matcher:
         level, queries = self._level, self._queries
         timid = np.maximum(level.bold - patches.contrast(level.keys), 0)
         fixed = (level.keys**2).sum(1) + look_up(self._prices, level.centres)
-        keys = np.column_stack([-2 * level.keys, -level.coherence, timid, fixed])
+        objects = look_up(level.objects, level.centres)
+        keys = np.column_stack([-2 * level.keys, -level.coherence, timid, objects, fixed])
         along = (self._steering * queries.turns.conj() ** 2).real
-        asked = np.column_stack([queries.keys, along, queries.boldness, np.ones_like(along)])[nodes]
+        asked = np.column_stack(
+            [queries.keys, along, queries.boldness, self._shyness, np.ones_like(along)]
+        )[nodes]
         best, count = np.empty(len(nodes), np.intp), SEARCHED * (4 if len(along) < 3000 else 1)
         order = self._rng.permutation(len(nodes))
         for i, part in enumerate(np.array_split(order, max(len(nodes) * count // 200_000, 1))):
@@ -132,4 +139,6 @@ class Matcher:
         keys -= queries.keys.take(nodes, 0)
         grain = look_up(level.grain, centres)
         askew = abs(steering) - (grain.conj() * turns * turns * steering).real
-        return np.einsum("ij,ij->i", keys, keys) + timid + askew + look_up(self._prices, centres)
+        price = look_up(self._prices, centres)
+        price += look_up(level.objects, centres) * self._shyness[nodes]
+        return np.einsum("ij,ij->i", keys, keys) + timid + askew + price

@@ -14,7 +14,6 @@ from underpaint.style.style import Style
 SIDE = 576
 EDGE = 0.012  # of each side, where a scan shows the canvas's edge
 CORNER = 0.09, 0.28  # the height and width of the bottom corners, where painters sign
-SURE = 0.6  # the confidence from which a face in a painting counts as one
 
 
 @functools.lru_cache(maxsize=6)
@@ -34,7 +33,7 @@ def _swatch(style: Style, share: float) -> Swatch:
     usable[down : height - down, across : width - across] = 1
     bottom, corner = height - int(CORNER[0] * height), int(CORNER[1] * width)
     usable[bottom:, :corner] = usable[bottom:, width - corner :] = 0
-    for face in find_faces(style.picture, SURE):
+    for face in find_faces(style.picture):
         features = oval(face, size, reach=0.6) > 0
         if np.count_nonzero(usable[~features]) > 0.5 * usable.size:
             usable[features] = 0

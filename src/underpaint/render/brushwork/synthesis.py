@@ -105,7 +105,7 @@ def _queries(guide: Guide, level: Level, painted: Pixels | None) -> Queries:
     turns = direction(grain + 0.5 * guide.grain)
     keys = patches.describe(patches.oversampled(pixels), centres, turns, level.projection)
     keys += TRANSPORT * (1 - guide.faces[:, None]) ** 2 * (_transported(keys, level) - keys)
-    return Queries(keys, turns, guide.grain, guide.boldness, guide.coherence)
+    return Queries(keys, turns, guide.grain, guide.boldness, guide.evenness, guide.coherence)
 
 
 def _transported(keys: Floats, level: Level) -> Floats:

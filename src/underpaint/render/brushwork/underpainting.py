@@ -30,7 +30,8 @@ FACE_CONTRAST = 11  # the least deviation of lightness within a face
 FACE_LIGHT = (50, 72)  # where its mean should lie, to leave room for that
 SMALL_FACE = 110  # canvas pixels; a taller face needs less care
 SKIN = 0.8  # how far skin keeps to the style's nearest colour
-BLUSH = 0.7  # how far, in a colourful style, it is glazed back to its own
+MAX_BLUSH = 26
+BLUSH = 0.8  # how far, in a colourful style, it is glazed back to its own
 
 
 @dataclass(frozen=True)
@@ -148,4 +149,6 @@ def _model_face(mapped: Floats, blush: Floats, photo: Floats, face: Face, atlas:
     unlike = (((photo - skin) * np.array([1 / 30, 1 / 9, 1 / 11], np.float32)) ** 2).sum(2)
     share = np.maximum(inner, np.maximum(near, around) * blur(np.exp(-(unlike**2) / 2), 1))
     mapped += spread(share) * (modelled - mapped) * SKIN
-    blush[box][..., 1:] = share[..., None] * BLUSH * colourful * (skin - tone)[1:]
+    lack = (skin - tone)[1:]
+    lack *= MAX_BLUSH / max(np.hypot(*lack), MAX_BLUSH)
+    blush[box][..., 1:] = share[..., None] * BLUSH * colourful * lack
