@@ -6,7 +6,7 @@ Run it on x86 Debian with qemu-user installed, in the environment that scripts/t
 
 It unpacks Debian unstable's arm64 Python and the pinned aarch64 wheels, with apt and pip as they
 are set up, and installs nothing. Then it runs every shipped ONNX graph and paints a small picture
-in each mode, on both processors. It exits with 1 if any result differs by more than its limit.
+in each way, on both processors. It exits with 1 if any result differs by more than its limit.
 """
 
 import argparse
@@ -21,7 +21,7 @@ from PIL import Image
 
 from underpaint import Stylizer, restore
 from underpaint.engines.openvino import Graph, core
-from underpaint.models.folder import CARD, SHIPPED
+from underpaint.models.folder import SHIPPED
 from underpaint.models.model import Model
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -65,7 +65,7 @@ def inputs_of(path: Path) -> list[np.ndarray]:
 
 
 def results(inputs: dict[str, np.ndarray], exact: bool) -> dict[str, np.ndarray]:
-    """What each graph and each mode gives on this processor. Unless `exact`, as users get it."""
+    """What each graph and each way to paint gives on this processor. Unless `exact`, as users get it."""
     core()
     found = {}
     for name, path in graphs().items():
@@ -75,11 +75,16 @@ def results(inputs: dict[str, np.ndarray], exact: bool) -> dict[str, np.ndarray]
         for any_size in (False, True)[: 1 if path.stem == "frame" else 2]:
             for i, output in enumerate(Graph(path, exact, any_size)(*given)):
                 found[f"{name} output {i}{', any size' * any_size}"] = output
-    photo, style = example("coffee", (144, 128)), example("starry_night", (96, 96))
-    for mode in sorted(card.parent.name for card in SHIPPED.glob(f"*/{CARD}")):
-        print(f"  {mode} mode", file=sys.stderr, flush=True)
-        model = Model(SHIPPED / mode, exact)
-        found[f"{mode} mode, still"] = Stylizer(style, model=model).paint(photo)
+    photo, style = example("astronaut", (144, 128)), example("starry_night", (96, 96))
+    ways = {
+        "brushwork": {"stroke": 2},
+        "fast method": {"model": Model(SHIPPED / "art", exact)},
+        "photo mode": {"mode": "photo"},
+        "photo mode, palette 1": {"model": Model(SHIPPED / "photo", exact), "palette": 1},
+    }
+    for name, options in ways.items():
+        print(f"  {name}", file=sys.stderr, flush=True)
+        found[name] = Stylizer(style, **options).paint(photo)
     found["restored from a reversible painting"] = np.array(
         restore(Stylizer(style, mode="photo", reversible=True)(photo))
     )

@@ -1,4 +1,5 @@
 import shutil
+import zlib
 
 import numpy as np
 import pytest
@@ -47,7 +48,12 @@ def test_a_model_within_another_paints_its_clips_and_not_its_stills():
     assert np.array_equal(next(both.stream([photo()])), next(inner.stream([photo()])))
 
 
-def test_shipped_models_are_small_and_hold_no_local_paths():
+def test_the_package_fits_a_wheel_of_25_megabytes():
+    files = [path for path in SHIPPED.parent.rglob("*") if path.is_file() and path.suffix != ".pyc"]
+    # A wheel is a zip file, with a header and two records for each member.
+    assert sum(len(zlib.compress(path.read_bytes(), 1)) + 400 for path in files) < 25e6
+
+
+def test_shipped_models_hold_no_local_paths():
     files = [path for path in SHIPPED.rglob("*") if path.is_file() and ".py" not in path.suffix]
-    assert sum(path.stat().st_size for path in files) <= 15e6
     assert not any(b"site-packages" in path.read_bytes() for path in files)
