@@ -6,7 +6,7 @@ import pytest
 from samples import MODELS, PAINTING, error, photo, psnr
 
 from underpaint import Style, Stylizer
-from underpaint.models.folder import SHIPPED
+from underpaint.models.folder import CARD, SHIPPED, check_files, read_manifest
 from underpaint.models.model import Model
 
 
@@ -52,6 +52,14 @@ def test_the_package_fits_a_wheel_of_25_megabytes():
     files = [path for path in SHIPPED.parent.rglob("*") if path.is_file() and path.suffix != ".pyc"]
     # A wheel is a zip file, with a header and two records for each member.
     assert sum(len(zlib.compress(path.read_bytes(), 1)) + 400 for path in files) < 25e6
+
+
+def test_shipped_models_match_their_checksums():
+    folders = [card.parent for card in SHIPPED.rglob(CARD)]
+    assert len(folders) >= 2
+    for folder in folders:
+        assert (manifest := read_manifest(folder)).checksums
+        check_files(folder, manifest)
 
 
 def test_shipped_models_hold_no_local_paths():

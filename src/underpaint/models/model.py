@@ -58,7 +58,8 @@ class Model:
     ) -> None:
         self.folder, self.exact, self.any_size, self.device = Path(folder), exact, any_size, device
         self.manifest = read_manifest(self.folder)
-        check_files(self.folder, self.manifest)
+        if not self.folder.is_relative_to(SHIPPED):  # a test checks those, which saves start-up
+            check_files(self.folder, self.manifest)
         graphs = {name: self._graph(name) for name in self.manifest.graphs}
         # Styles are analysed here on every device, so that they are the same on all.
         self._processor = OpenVinoEngine(graphs, exact)

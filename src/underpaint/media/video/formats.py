@@ -1,5 +1,6 @@
 """The containers and codecs that are written, and the settings of their encoders."""
 
+import math
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -9,6 +10,7 @@ from underpaint.errors import UnderpaintError
 from underpaint.media.clips import PIPE
 
 DEFAULT_QUALITY = 70
+SMALL = 320 * 240  # pixels
 PRORES_STEPS = 25, 50, 70  # the qualities at which Proxy gives way to LT, 422 and 422 HQ
 PRORES_ALPHA = "4"  # the profile 4444
 
@@ -30,14 +32,18 @@ class Codec:
     shortest: int = 1
     """The least side, in pixels. On smaller frames these encoders fail, or even crash."""
 
-    def settings(self, quality: int | None) -> dict[str, str]:
-        """The encoder's options for a quality from 1 to 100."""
+    def settings(self, quality: int | None, area: int) -> dict[str, str]:
+        """The encoder's options for a quality from 1 to 100, and frames of so many pixels.
+
+        `SMALL` frames are watched enlarged and cost few bytes, so they get a finer rate factor.
+        """
         quality = quality or DEFAULT_QUALITY
         if self.encoder == "prores":
             return {"profile": str(sum(quality >= step for step in PRORES_STEPS))}
         if self.factors is None:
             return self.options
         factor = np.interp(quality, (1, DEFAULT_QUALITY, 100), self.factors)
+        factor = max(factor - 2 * math.log2(max(SMALL / area, 1)), factor / 2)
         return self.options | {"crf": str(round(factor))}
 
 

@@ -80,8 +80,8 @@ class Encoder:
         quality: int | None,
     ) -> None:
         os.environ.setdefault("SVT_LOG", "0")  # the AV1 encoder has no other way to be quiet
-        self._codec = choose_codec(path, codec, clip.is_deep)
-        stream = output.add_stream(self._codec.encoder, clip.rate, self._codec.settings(quality))
+        self._codec, self._quality = choose_codec(path, codec, clip.is_deep), quality
+        stream = output.add_stream(self._codec.encoder, clip.rate)
         assert isinstance(stream, av.VideoStream)
         self._output, self._stream, self._form, self._path = output, stream, form, path
         self._clip, self._converter = clip, VideoReformatter()
@@ -121,13 +121,14 @@ class Encoder:
             self._output.mux(packet)
 
     def _begin(self, first: Pixels) -> None:
-        """Choose the size and the pixel format, which the first frame decides."""
+        """Choose the size, the settings and the pixel format, which the first frame decides."""
         context, codec, (width, height) = self._stream.cctx, self._codec, size_of(first)
         if min(width, height) < codec.shortest:
             raise UnderpaintError(
                 f"{self._path}: {context.codec.canonical_name} needs {codec.shortest} pixels "
                 f"a side, not {width}x{height}; choose another codec"
             )
+        context.options = codec.settings(self._quality, width * height)
         layout, is_odd = f"yuv{codec.chroma}p", width % 2 or height % 2
         if self._is_prores and first.shape[2] == 4:
             layout, context.options = "yuva444p", {"profile": PRORES_ALPHA}
