@@ -71,14 +71,12 @@ def results(inputs: dict[str, np.ndarray], exact: bool) -> dict[str, np.ndarray]
     for name, path in graphs().items():
         print(f"  {name}", file=sys.stderr, flush=True)
         given = [array for key, array in inputs.items() if key.startswith(f"{name} ")]
-        # Models compile `measure` once for all sizes, and the studio all but the clips' graph.
-        for any_size in (False, True)[: 1 if path.stem == "frame" else 2]:
-            for i, output in enumerate(Graph(path, exact, any_size)(*given)):
-                found[f"{name} output {i}{', any size' * any_size}"] = output
+        graph = Graph(path, exact, any_size=path.stem == "measure")  # as a model does on ARM
+        found |= {f"{name} output {i}": output for i, output in enumerate(graph(*given))}
     photo, style = example("astronaut", (144, 128)), example("starry_night", (96, 96))
     ways = {
         "brushwork": {"stroke": 2},
-        "fast method": {"model": Model(SHIPPED / "art", exact)},
+        "fast method": {"model": Model(SHIPPED / "art", exact, any_size=True)},
         "photo mode": {"mode": "photo"},
         "photo mode, palette 1": {"model": Model(SHIPPED / "photo", exact), "palette": 1},
     }

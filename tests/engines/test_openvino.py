@@ -91,6 +91,13 @@ def test_other_processors_than_x86_paint_in_float32(style, monkeypatch):
     assert set(precisions) == {"f32"}
 
 
+def test_other_processors_than_x86_compile_for_each_size(monkeypatch):
+    """With open sizes, OpenVINO on ARM gets the shapes in a survey wrong."""
+    monkeypatch.setattr(openvino, "IS_X86", False)
+    model = Model.shipped(any_size=True)
+    assert [name for name in model.manifest.graphs if model._graph(name).any_size] == ["measure"]
+
+
 def test_memory_does_not_grow_with_the_number_of_sizes():
     code = """
 import numpy as np, psutil

@@ -10,7 +10,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from underpaint.engines import Array, Engine
+from underpaint.engines import Array, Engine, openvino
 from underpaint.engines.openvino import Graph, OpenVinoEngine
 from underpaint.errors import UnderpaintError
 from underpaint.extra import plugin
@@ -43,6 +43,7 @@ class Model:
         folder: From `underpaint export`. One that is wrong or damaged raises `UnderpaintError`.
         exact: Keep to float32 throughout.
         any_size: Compile once for all sizes of picture, and take a little longer for each.
+            It has no effect on ARM.
         device: "cpu" for OpenVINO, or a device of torch's, in which "cpu:0" is the processor.
     """
 
@@ -192,7 +193,9 @@ class Model:
         path = self.folder / self.manifest.graphs[name]
         if name == "measure":  # runs once for each size
             return Graph(path, self.exact, any_size=True)
-        any_size = self.any_size and name != "frame"  # a clip has one size, and many frames
+        # A clip has one size, and many frames. On ARM, OpenVINO rounds integer division where it
+        # should floor, so the graphs' sums on shapes are right only if they are done at compiling.
+        any_size = self.any_size and name != "frame" and openvino.IS_X86
         return Graph(path, self.exact or self.manifest.NEEDS_FLOAT32, any_size)
 
     def _noise(self, pixels: Pixels, noise: Pixels | None) -> list[Pixels]:
