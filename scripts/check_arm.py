@@ -65,7 +65,7 @@ def inputs_of(path: Path) -> list[np.ndarray]:
 
 
 def results(inputs: dict[str, np.ndarray], exact: bool) -> dict[str, np.ndarray]:
-    """What each graph and each way to paint gives on this processor. Unless `exact`, as users get it."""
+    """What each graph and each way to paint gives here. Unless `exact`, as users get it."""
     core()
     found = {}
     for name, path in graphs().items():

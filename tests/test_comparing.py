@@ -6,6 +6,7 @@ import pytest
 from samples import files_here, load, photo, save, video
 
 from underpaint import Stylizer, UnderpaintError, compare, comparing, style_names
+from underpaint.media.cube import cube_text, lattice
 from underpaint.render import faces
 
 
@@ -32,6 +33,15 @@ def test_it_shows_each_photo_in_each_style_of_a_folder(cli):
     for look in looks:
         for painting in map(Stylizer(look, method="fast").paint, photos):
             assert places_of(painting, load("s.png")) == 1
+
+
+def test_a_folder_s_lut_is_left_out_if_the_options_do_not_suit_it(cli):
+    Path("looks").mkdir()
+    Path("looks/plain.cube").write_text(cube_text(lattice(2)))
+    words = save(photo(), "a.png"), "-s", "looks", "--mode", "photo", "--palette", 0
+    save(photo(name="rocket"), "looks/rocket.png")
+    status, (note,) = cli("compare", *words, "-o", "s.png")
+    assert (status, "plain.cube: a LUT is for" in note) == (0, True)
 
 
 def test_cells_are_labelled():

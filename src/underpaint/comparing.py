@@ -4,10 +4,12 @@ import logging
 import os
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from underpaint.errors import UnderpaintError
+from underpaint.keywords import as_list
 from underpaint.media.arrays import Pixels, resize, size_of
 from underpaint.media.clips import Progress
 from underpaint.media.pictures import Source, name_of
@@ -18,7 +20,7 @@ from underpaint.options import Options, Time
 from underpaint.previews import still_of
 from underpaint.render import faces
 from underpaint.reversible import wipe
-from underpaint.style.style import Style, is_collection, names, styles_in
+from underpaint.style.style import Style, is_collection, is_lut, names, styles_in
 from underpaint.stylizer import Stylizer
 
 SIZE = 400
@@ -53,17 +55,7 @@ def compare(
     layout_for(list(map(size_of, photos)), len(looks) + 1)  # one too large is refused now
     if options.get("model") is not None:  # so that it is compiled once
         options["model"] = load_model(options["model"])
-
-    def paint(style: Source | Style, may_fail: bool) -> list[Pixels]:
-        try:
-            found = Style.of(style)
-        except UnderpaintError as error:
-            if not may_fail:
-                raise
-            log.warning("%s; it was left out", error)
-            return []
-        return list(map(Stylizer(found, **options).paint, photos))
-
+    paint = partial(_paintings, photos, options)
     cells = [("original", photos)]
     threads = min(os.process_cpu_count() or 1, THREADS)
     with ThreadPoolExecutor(threads, initializer=faces.remembered.set, initargs=({},)) as pool:
@@ -77,8 +69,24 @@ def compare(
     return Picture(contact_sheet(cells))
 
 
+def _paintings(
+    photos: list[Pixels], options: dict[str, Any], style: Source | Style, is_from_folder: bool
+) -> list[Pixels]:
+    """The photos in one style. A folder's unusable file gives none, and a warning."""
+    found = None
+    try:
+        stylizer = Stylizer(found := Style.of(style), **options)
+    except UnderpaintError as error:
+        # Once a style is read, the options are at fault; but a LUT takes fewer than a picture.
+        if not is_from_folder or (found and not is_lut(found)):
+            raise
+        log.warning("%s%s; it was left out", f"{style}: " if found else "", error)
+        return []
+    return list(map(stylizer.paint, photos))
+
+
 def _listed(given: Any, what: str) -> list[Any]:
-    if not (found := list(given) if isinstance(given, list | tuple) else [given]):
+    if not (found := as_list(given)):
         raise UnderpaintError(f"no {what} were given")
     return found
 

@@ -120,14 +120,14 @@ class ClipOptions:
     """begin at this time of a clip, such as 83.5 or 1:23.5; a picture gets that one frame"""
     end: Time | None = field(default=None, metadata={"metavar": "TIME", "alias": "-to"})
     """stop at this time of the clip"""
-    fps: float | Fraction | None = None
+    fps: float | Fraction | None = field(default=None, metadata={"metavar": "RATE"})
     """rate of a folder of frames (default: 25)"""
     ramp: Ramp | None = field(default=None, metadata={"metavar": "TIME=SHARE,..."})
     """vary the strength over a clip: 0=0,2=1 brings the painting in over its first two seconds"""
     codec: Codec | None = None
-    """of a video (default: h264, but hevc to keep 10 bits, and vp9 in .webm)"""
+    """the codec of a video (default: h264, but hevc to keep 10 bits, and vp9 in .webm)"""
     quality: int | None = None
-    """of a video, from 1, the smallest, to 100, the best (default: 70)"""
+    """the quality of a video, from 1, the smallest, to 100, the best (default: 70)"""
 
     def __post_init__(self) -> None:
         if (span := self.span).end is not None and span.end <= span.start:
@@ -146,7 +146,7 @@ class ClipOptions:
 
     @property
     def given(self) -> list[str]:
-        """The names of those that have a value."""
+        """The names of the options that were given."""
         return [x.name for x in fields(self) if getattr(self, x.name) is not None]
 
     @property
@@ -164,7 +164,7 @@ class ClipOptions:
 
     @cached_property
     def _ramp_points(self) -> tuple[list[float], list[float]]:
-        """Its seconds, rising, and their shares."""
+        """The times of the ramp in rising order, in seconds, and the share at each."""
         pairs: list[Any] = list(self.ramp.items()) if isinstance(self.ramp, Mapping) else []
         if isinstance(self.ramp, str):
             parts = (part.strip().partition("=") for part in self.ramp.split(","))

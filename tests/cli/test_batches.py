@@ -1,7 +1,7 @@
 from pathlib import Path
 
 import pytest
-from samples import error, files_here, load, photo, save
+from samples import error, files_here, frames_of, load, photo, save, video
 
 from underpaint import Style, Stylizer, UnderpaintError
 
@@ -22,6 +22,17 @@ def test_a_batch_resumes(cli, album, output):
     assert (status, lines) == (0, ["1 painted, 0 failed, 0 skipped, 1 done already"])
     assert sorted(x.name for x in Path(output).glob("*sea*")) == ["a-sea.png", "b-sea.png"]
     assert Path(output, "a-sea.png").read_text() == "kept"
+
+
+def test_in_a_mixed_batch_each_kind_takes_its_own_options(cli, album):
+    video("album/c.mp4")
+    options = "--end", 0.08, "--quality", 80, "--keep-metadata"
+    status, (note, summary) = cli("stylize", "album", *QUICK, *options, "-o", "out/")
+    assert (status, summary) == (0, "3 painted, 0 failed, 0 skipped")
+    assert "c.mp4: metadata is kept only for still pictures" in note
+    assert len(frames_of("out/c-sea.mp4")) == 2
+    status, (line,) = cli("stylize", *album, *QUICK, *options, "-o", "stills/")
+    assert (status, "is for clips" in line) == (1, True)
 
 
 def test_one_output_is_skipped_too(cli, album, unchanged):

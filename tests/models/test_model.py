@@ -58,8 +58,8 @@ def test_shipped_models_match_their_checksums():
     folders = [card.parent for card in SHIPPED.rglob(CARD)]
     assert len(folders) >= 2
     for folder in folders:
-        assert (manifest := read_manifest(folder)).checksums
-        check_files(folder, manifest)
+        check_files(folder, manifest := read_manifest(folder))
+        assert manifest.checksums
 
 
 def test_shipped_models_hold_no_local_paths():

@@ -80,7 +80,10 @@ def _parsing(annotation: Any) -> dict[str, Any]:
             return words.get(text)
         if convert is None:
             raise argparse.ArgumentTypeError(f"{text!r} is not one of {', '.join(words)}")
-        return convert(text)
+        try:
+            return convert(text)
+        except ZeroDivisionError as error:  # a fraction such as 1/0
+            raise ValueError from error
 
     value.__name__ = getattr(convert, "__name__", "word")  # argparse says "invalid int value"
     names = [*words, *([convert.__name__.upper()] if convert else [])]

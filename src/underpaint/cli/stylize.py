@@ -2,7 +2,6 @@
 
 import argparse
 from contextlib import suppress
-from fractions import Fraction
 from functools import partial
 from pathlib import Path
 
@@ -11,9 +10,13 @@ from underpaint.cli.flags import add_flags, from_flags
 from underpaint.cli.painting import add_hider, add_metadata, add_painting, disclose, stylizer_from
 from underpaint.cli.terminal import Commands, add_output, add_passphrase, passphrase, say
 from underpaint.errors import UnderpaintError
+from underpaint.media.clips import Progress
+from underpaint.media.files import is_clip
 from underpaint.media.outputs import Job
 from underpaint.media.pictures import upright_size
 from underpaint.options import ClipOptions, Options
+from underpaint.style.style import mode_for
+from underpaint.stylizer import Stylizer
 from underpaint.video.jobs import check_options
 
 OUTPUT = (
@@ -45,14 +48,13 @@ def register(commands: Commands) -> None:
             help="files or folders; - reads a video from a pipe",
         )
         add_output(parser, OUTPUT)
-        add_flags(parser, ClipOptions(), leave_out=["fps"])
+        add_flags(parser, ClipOptions())
         parser.add_argument(
             "--skip-existing",
             action="store_true",
             help="leave outputs that exist, to resume a batch",
         )
         add_metadata(parser)
-        parser.add_argument("--fps", type=rate, help="rate of a folder of frames (default: 25)")
         parser.add_argument(
             "--reversible",
             action="store_true",
@@ -64,25 +66,25 @@ def register(commands: Commands) -> None:
         parser.set_defaults(run=run)
 
 
-def rate(text: str) -> Fraction:
-    try:
-        return Fraction(text)
-    except ZeroDivisionError as error:
-        raise ValueError from error
-
-
 def run(arguments: argparse.Namespace) -> int:
     if (arguments.passphrase or arguments.hider) and not arguments.reversible:
         raise UnderpaintError("--passphrase or --hider needs --reversible, which hides the photo")
     batch, clip = Batch(arguments), from_flags(arguments, ClipOptions())
+    stills = _stills_among_clips(batch.jobs) if clip.given or arguments.keep_metadata else set()
     for job in batch.jobs:
-        check_options(job, clip)
+        if job not in stills:
+            check_options(job, clip)
     secret = passphrase(arguments, twice=True) if arguments.reversible else None
     hiding = {"reversible": arguments.reversible, "passphrase": secret}
-    batch.paint(
-        partial(stylizer_from, arguments, [job.source for job in batch.jobs], **hiding),
-        lambda stylizer, job, progress: stylizer.run(job, clip, progress),
-    )
+
+    def work(stylizer: Stylizer, job: Job, progress: Progress) -> None:
+        """In a mixed batch, each kind of input takes only the options that suit it."""
+        if stills and job not in stills and stylizer.keep_metadata:
+            say(f"note: {job.source}: metadata is kept only for still pictures")
+            stylizer = stylizer.replace(keep_metadata=False)
+        stylizer.run(job, ClipOptions() if job in stills else clip, progress)
+
+    batch.paint(partial(stylizer_from, arguments, [x.source for x in batch.jobs], **hiding), work)
     if arguments.reversible and batch.painted:
         disclose(locked=bool(secret))
     if not batch.is_single:
@@ -92,8 +94,19 @@ def run(arguments: argparse.Namespace) -> int:
     return int(batch.failed > 0)
 
 
+def _stills_among_clips(jobs: list[Job]) -> set[Job]:
+    """The jobs that are not clips, if others are. An unreadable file is reported in its turn."""
+    clips = set()
+    for job in jobs:
+        with suppress(UnderpaintError):
+            if is_clip(job.source):
+                clips.add(job)
+    return set(jobs) - clips if clips else set()
+
+
 def _note_if_small(job: Job, arguments: argparse.Namespace) -> None:
-    if arguments.size and not arguments.enlarge and getattr(arguments, "mode", None) != "photo":
+    mode = mode_for(arguments.style, getattr(arguments, "mode", None))
+    if arguments.size and not arguments.enlarge and mode != "photo":
         with suppress(UnderpaintError):  # a video
             if max(upright_size(job.source)) < arguments.size:
                 say(f"note: {job.source}: kept its size; to make it larger, add --enlarge")

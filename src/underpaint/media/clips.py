@@ -1,7 +1,7 @@
 """What videos, animations and folders of frames have in common."""
 
-from collections.abc import Callable, Generator, Iterable
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Generator, Iterator
+from dataclasses import dataclass, field
 from fractions import Fraction
 from pathlib import Path
 
@@ -84,11 +84,9 @@ class Clip:
     is_deep: bool = False
     """Whether its frames are uint16."""
 
-
-def refilled(items: Iterable[Frame | Packet], pictures: Iterable[Pixels]) -> Items:
-    """The same items, with the next of `pictures` in each frame."""
-    left = iter(pictures)
-    return (replace(x, pixels=next(left)) if isinstance(x, Frame) else x for x in items)
+    def frames(self) -> Iterator[Frame]:
+        """Read on through `items`, and drop the packets."""
+        return (item for item in self.items if isinstance(item, Frame))
 
 
 def spread(
@@ -97,7 +95,7 @@ def spread(
     """Apply `work` to at most `most` evenly spaced frames, reading the whole clip once."""
     done: list[Pixels] = []
     step = max((clip.count or 0) // most, 1)
-    for number, frame in enumerate(item for item in clip.items if isinstance(item, Frame)):
+    for number, frame in enumerate(clip.frames()):
         if number % step == 0:
             done.append(work(frame.pixels))
             if len(done) > most:

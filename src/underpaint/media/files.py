@@ -13,7 +13,7 @@ import numpy as np
 from underpaint.errors import UnderpaintError
 from underpaint.media import animations, folders, pictures, saving, sixteen_bit
 from underpaint.media.arrays import Pixels
-from underpaint.media.clips import ALL, PIPE, Clip, Frame, Progress, Span, spread
+from underpaint.media.clips import ALL, PIPE, Clip, Progress, Span, spread
 from underpaint.media.cutting import cut
 from underpaint.media.numbering import Numbering, is_pattern
 from underpaint.media.video import formats
@@ -51,6 +51,13 @@ def kind_of(path: Path) -> Literal["still", "animation", "video", "frames"]:
 def is_clip(path: Path) -> bool:
     """Whether this is anything but a still picture."""
     return kind_of(path) != "still"
+
+
+def clip_path(source: object) -> Path | None:
+    """The path of a clip. None for a still picture, and for anything in memory."""
+    if isinstance(source, str | os.PathLike) and is_clip(path := Path(source)):
+        return path
+    return None
 
 
 def is_one_frame(source: Path, target: Path, has_start: bool) -> bool:
@@ -159,7 +166,7 @@ class Destination:
 
     def write(self, clip: Clip) -> None:
         """No file appears unless all is written. Tracks that it cannot hold are logged."""
-        frames = (item for item in clip.items if isinstance(item, Frame))
+        frames = clip.frames()
         if self.video:
             write_video(clip, self.path, self.codec, self.quality)
         elif self.one_frame:

@@ -1,7 +1,6 @@
 """Moving masks: a video, an animation or numbered frames that give each frame its own mask."""
 
 import logging
-import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from fractions import Fraction
@@ -12,7 +11,7 @@ import numpy as np
 from underpaint.errors import UnderpaintError
 from underpaint.media.arrays import Pixels
 from underpaint.media.clips import PIPE, Clip, Frame, Span
-from underpaint.media.files import is_clip, is_frames, open_clip
+from underpaint.media.files import clip_path, is_frames, open_clip
 from underpaint.media.masks import Mask, brightness_of, is_drawn_in_colour
 from underpaint.media.pictures import Source
 
@@ -23,7 +22,7 @@ log = logging.getLogger(__name__)
 
 def read_mask(source: Source) -> Mask | Matte:
     """A still mask, or a moving one if `source` is the path of a clip."""
-    if not isinstance(source, str | os.PathLike) or not is_clip(path := Path(source)):
+    if not (path := clip_path(source)):
         return Mask(source)
     if path == PIPE:
         raise UnderpaintError("a mask must be a file, not -")
@@ -55,7 +54,7 @@ class MatteReader:
     def __init__(self, matte: Clip, clip: Clip) -> None:
         self._name, self._is_numbered = str(matte.path), is_frames(matte.path)
         self._offset = clip.origin - clip.delay - (matte.origin - matte.delay)
-        self._frames = (item for item in matte.items if isinstance(item, Frame))
+        self._frames = matte.frames()
         self._coming: Frame | None = next(self._frames)
         self._shown = self._coming
         self._mask: Mask | None = None

@@ -9,10 +9,9 @@ import numpy as np
 
 from underpaint.media.arrays import Pixels
 from underpaint.models.manifest import Manifest
+from underpaint.render.renderer import Window
 
 AREA = 2_200_000  # pixels in a tile; a 1080p frame is one
-
-Window = tuple[slice, slice]
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ import numpy as np
 from underpaint.errors import UnderpaintError
 from underpaint.media.arrays import Pixels
 from underpaint.media.clips import ALL, PIPE, Progress, Span
-from underpaint.media.files import is_clip, skim
+from underpaint.media.files import clip_path, skim
 from underpaint.media.folders import pictures_in
 from underpaint.media.mattes import Matte
 from underpaint.media.pictures import Source, name_of, read_picture
@@ -50,8 +50,8 @@ def members(
         try:
             if isinstance(source, Member):  # from an earlier call
                 yield source
-            elif isinstance(source, str | os.PathLike) and is_clip(Path(source)):
-                yield from _frames(Path(source), rate, span, max(MOST // len(chosen), 3), progress)
+            elif path := clip_path(source):
+                yield from _frames(path, rate, span, max(MOST // len(chosen), 3), progress)
             else:
                 yield Member(read_picture(source))
         except UnderpaintError:
@@ -131,7 +131,7 @@ def _listed(source: Source | Member) -> Sequence[Source | Member]:
 def _frames(
     path: Path, rate: Fraction, span: Span, most: int, progress: Progress | None
 ) -> Iterator[Member]:
-    """Without their bars, and without those in a fade."""
+    """Up to `most` reduced frames of a clip, with their bars marked. Faded ones are left out."""
     frames = [
         Member(x, picture_window(x), True)
         for x in skim(path, rate, span, preview_of, most, progress)

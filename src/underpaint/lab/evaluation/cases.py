@@ -14,7 +14,6 @@ from underpaint.lab.evaluation.flow import Flow
 from underpaint.lab.evaluation.metrics import LEAST_SIDE, with_area
 from underpaint.media import files, folders, pictures
 from underpaint.media.arrays import Pixels, flatten, size_of, to_array
-from underpaint.media.clips import Frame
 
 CHAIN = 5  # restyles in a row, when reversal is scored
 LARGEST_AREA = 100  # megapixels
@@ -152,7 +151,7 @@ def _frames(path: Path, most: int) -> list[Pixels]:
         frames = [pictures.read_picture(p) for p in stills[:most]]
     elif files.is_clip(path):
         with files.open_clip(path, Fraction(25), square=True) as clip:
-            frames = list(islice((x.pixels for x in clip.items if isinstance(x, Frame)), most))
+            frames = list(islice((x.pixels for x in clip.frames()), most))
     else:
         frames = [pictures.read_picture(path)]
     if len({size_of(frame) for frame in frames}) != 1 or min(size_of(frames[0])) < LEAST_SIDE:
