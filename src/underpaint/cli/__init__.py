@@ -35,7 +35,7 @@ class _Version(argparse.Action):
 
 
 def program() -> None:
-    """`main` as a process. It ends before Python takes OpenVINO apart, which is slow."""
+    """Run `main` and exit at once, without Python's slow clean-up of OpenVINO."""
     status = None
 
     @atexit.register  # first, so that it runs last

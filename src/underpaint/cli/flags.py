@@ -12,7 +12,7 @@ from typing import Any, Literal, Union, get_args, get_origin
 
 
 class Parser(argparse.ArgumentParser):
-    """A parser whose arguments can wait until its command is given, if they are slow to find."""
+    """A parser whose `define`, if set, adds its arguments only once its command is chosen."""
 
     define: Callable[[Parser], None] | None = None
 

@@ -70,7 +70,7 @@ def add_passphrase(parser: argparse.ArgumentParser) -> None:
 
 
 def passphrase(arguments: argparse.Namespace, twice: bool = False) -> str | None:
-    """From the environment or the keyboard; other users could read a flag's value."""
+    """The passphrase, from the environment or the keyboard: other users could read a flag's."""
     secret = os.environ.get(PASSPHRASE)
     if secret or not arguments.passphrase:
         return secret or None

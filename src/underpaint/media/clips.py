@@ -49,7 +49,7 @@ class ColourTags:
 
 
 type Progress = Callable[[int, int | None], None]
-"""Is told how many items are done, and about how many there are, if that is known."""
+"""A callback for the number of items done, and about how many there are, if that is known."""
 type Container = InputContainer  # a dataclass would load PyAV to read the bare name
 type Items = Generator[Frame | Packet]
 

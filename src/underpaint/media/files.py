@@ -131,9 +131,9 @@ class Destination:
 
     path: Path
     as_frames: bool = False
-    """Whether `path` is rather a folder or a pattern, for numbered frames."""
+    """Whether `path` is instead a folder or a pattern, for numbered frames."""
     one_frame: bool = False
-    """Whether it is rather a picture, for the first frame."""
+    """Whether `path` is instead a picture, for the first frame."""
     codec: str | None = None
     quality: int | None = None
 

@@ -47,16 +47,16 @@ SPHERE = (
 
 @dataclass(frozen=True)
 class Metadata:
-    """It holds for a result of any size."""
+    """The tags to write with a picture's result, in a form that suits any size of it."""
 
     dpi: tuple[float, float] | None = None
-    """Across and down, for a picture whose longer side is one pixel."""
+    """Dots per inch across and down, divided by the longer side in pixels."""
     panorama_top: float | None = None
     """Of a 360-degree panorama, its distance from the zenith as a share of its width."""
     main: dict[int, Any] = field(default_factory=dict)
     """EXIF tags of the first directory."""
     shot: dict[int, Any] = field(default_factory=dict)
-    """Those of the camera's own."""
+    """EXIF tags of the camera's directory, such as the exposure."""
 
     def dpi_at(self, size: tuple[int, int]) -> tuple[float, float] | None:
         """The resolution at which a picture of this size has the original's print size."""

@@ -125,7 +125,7 @@ def check_writing(source: object, output: object, overwrite: bool, skip_existing
 
 
 def skipping(existing: bool) -> AbstractContextManager[None]:
-    """If `existing` outputs are to be skipped, the block ends quietly when it meets one."""
+    """A block that, if `existing` is true, ends quietly when it finds that its output exists."""
     return suppress(OutputExistsError) if existing else nullcontext()
 
 

@@ -140,14 +140,14 @@ class Picture(Image.Image):
         self.metadata = state[-1]
 
     def tagged(self, metadata: Metadata) -> Self:
-        """Itself, to be saved with this metadata."""
+        """Set the metadata that it is saved with, and return it."""
         self.metadata = metadata
         if dpi := metadata.dpi_at(self.size):
             self.info["dpi"] = dpi
         return self
 
     def save(self, fp: Any, format: str | None = None, **params: Any) -> None:
-        """To a path or an open file. With `params`, the encoder's other settings are Pillow's."""
+        """Write to a path or an open file. With `params`, the other settings are Pillow's."""
         is_path = isinstance(fp, str | os.PathLike)
         name = Path(fp) if is_path else Path(str(getattr(fp, "name", "the file")))
         options = FORMATS.get(f".{format}".lower() if format else name.suffix.lower())

@@ -60,7 +60,7 @@ def check_files(folder: Path, manifest: Manifest) -> None:
 
 
 def _weights_in(folder: Path) -> list[str]:
-    """Without hidden files, such as those that macOS leaves beside each file on other disks."""
+    """The names of its weights files, but not the hidden twins that macOS makes on other disks."""
     return sorted(path.name for path in folder.glob("[!.]*.safetensors"))
 
 

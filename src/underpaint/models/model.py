@@ -48,7 +48,7 @@ class Model:
     """
 
     is_shipped = False
-    """Whether it came from `shipped`. One from a folder that the user names paints itself."""
+    """Whether it came from `shipped`. Any other paints with its network, and not by brushwork."""
 
     def __init__(
         self,
@@ -136,8 +136,8 @@ class Model:
         return isinstance(self.manifest, PaintingManifest) and self.manifest.noise
 
     @property
-    def has_way_for_clips(self) -> bool:
-        """Whether a frame, even by itself, is painted otherwise than a still."""
+    def paints_clips_differently(self) -> bool:
+        """Whether a frame, even by itself, gets another painting than a still of it."""
         return self.takes_noise or self.for_clips is not self
 
     def fits(self, encoder: str, count: int) -> bool:

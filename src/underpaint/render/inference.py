@@ -41,7 +41,7 @@ def paint_still(model: Model, pixels: Pixels, conditioning: Vector) -> Any:
 def paint_frames(
     model: Model, frames: Sequence[Pixels], conditionings: Sequence[Vector]
 ) -> list[Any]:
-    """The same for frames of one size. They run together, unless they need tiles."""
+    """The network's outputs for frames of one size. They run together, unless they need tiles."""
     if frames[0][..., 0].size <= tiles.AREA:
         return model.paint_frames(frames, conditionings)
 

@@ -34,8 +34,8 @@ def is_brushwork(model: Model, options: Options) -> bool:
     is_usual = model.is_shipped and model.manifest.mode == "art"
     if options.method == "brushwork" and not is_usual:
         raise UnderpaintError("the brushwork method is for the art mode, with no model or device")
-    if found := is_usual and options.method in (None, "brushwork", "best"):
-        return found
+    if is_usual and options.method in (None, "brushwork", "best"):
+        return True
     if options.detail is not None:
         raise UnderpaintError("detail is for the brushwork method, which is not the one in use")
     return False
@@ -78,7 +78,7 @@ class Painter:
         masks: Sequence[Mask | Matte],
         looks: Sequence[Look] = (),
     ) -> None:
-        """`looks` are a set's transforms, one for each region."""
+        """`looks`, one for each region, are the transforms that a shoot or a clip shares."""
         if options.invert_mask and not masks:
             raise UnderpaintError("invert_mask needs a mask")
         if options.enlarge and model.manifest.mode == "photo":
@@ -133,7 +133,7 @@ class Painter:
         return pixels.copy()
 
     def canvas(self, pixels: Pixels, window: Window = WHOLE, masks: Masks = None) -> Canvas:
-        """Of these rows and columns of the result."""
+        """Fit the pixels to the result's size, and make the canvas of the `window` in them."""
         pixels = self.fit(pixels)
         margin = margin_for(pixels[window].shape[1]) if self.options.panorama else 0
         regions = self._regions(pixels, masks, window, margin)

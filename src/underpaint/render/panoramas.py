@@ -14,7 +14,7 @@ def margin_for(width: int) -> int:
 
 
 def wrapped(pixels: Pixels, margin: int) -> Pixels:
-    """With each end continued by `margin` columns of the other."""
+    """The pixels, with each end continued by `margin` columns of the other."""
     if not margin:
         return pixels
     return np.concatenate([pixels[:, -margin:], pixels, pixels[:, :margin]], axis=1)

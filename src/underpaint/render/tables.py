@@ -36,7 +36,7 @@ def in_strips(run: Callable[[int, int], None], tops: Sequence[int], photo: Pixel
 
 
 def _stacked(table: Table) -> Table:
-    """Its slices of one blue, one below another. OpenCV interpolates four channels fastest."""
+    """The table as one picture, a slice for each blue. It is RGBA, which OpenCV maps fastest."""
     return np.asarray(cv2.cvtColor(table.reshape(-1, table.shape[2], 3), cv2.COLOR_RGB2RGBA))
 
 

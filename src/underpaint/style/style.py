@@ -221,7 +221,7 @@ def _shipped(name: str) -> Style:
 
 
 def _reduced(pixels: Pixels, side: int) -> Pixels:
-    """To the area of a square of this side, if it is larger."""
+    """The pixels, reduced to at most the area of a square of this side."""
     size = size_of(pixels)
     factor = min(side / math.sqrt(math.prod(size)), 4 * side / max(size), 1)
     return resize(pixels, scaled(size, factor))

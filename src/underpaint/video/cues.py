@@ -15,13 +15,13 @@ class Cue:
     """How one frame is painted."""
 
     masks: Sequence[Mask] | None = None
-    """In place of the painter's own."""
+    """This frame's masks, in place of the painter's own."""
     share: float = 1
-    """Of the painter's strength."""
+    """The share of the painter's strength that this frame gets."""
 
 
 type Cues = Callable[[Frame], Cue]
-"""Is given each frame of one clip, in order."""
+"""Gives a frame's cue. It must be called for each frame of one clip, in order."""
 
 
 @contextmanager

@@ -12,9 +12,7 @@ lazy import cv2
 
 from underpaint.media.arrays import Pixels
 
-BLANK = (
-    32  # levels; a shot that starts with a lower peak starts faded. Night and snow reach further
-)
+BLANK = 32  # levels; a shot with a lower first peak starts faded. Night and snow reach further
 JUMP = 110  # a first frame after a blank one is part of a fade if its peak is lower
 FULL = 235  # how far a shot that starts faded is expected to reach
 SLACK = 0.85  # of a shot's usual reach; smaller changes are its own
@@ -24,14 +22,14 @@ MAX_GAIN = 32
 
 @dataclass(frozen=True)
 class Fade:
-    """Of one frame. It applies to opaque pixels of 8 or 16 bits."""
+    """How far one frame has faded. It applies to opaque pixels of 8 or 16 bits."""
 
     to_white: bool = False
     level: float = 1
     """How much of the picture is left."""
 
     def undo(self, pixels: Pixels, smooth: bool = False) -> Pixels:
-        """`smooth` blurs a very faint frame, whose grain would otherwise pass for a picture."""
+        """Restore full contrast. `smooth` blurs a very faint frame, so its grain is not painted."""
         gain = 1 / max(self.level, 1 / MAX_GAIN)
         if smooth and gain > 4:
             pixels = cv2.blur(pixels, (int(gain / 2) | 1,) * 2)
@@ -56,7 +54,7 @@ class FadeTracker:
         self.restart()
 
     def restart(self) -> None:
-        """The next frame is the first after a cut."""
+        """Treat the next frame as the first after a cut."""
         self._usual: NDArray[np.float64] | None = None
 
     def follow(self, frame: Pixels) -> Fade:

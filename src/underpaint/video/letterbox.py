@@ -43,7 +43,7 @@ def _between_bars(frame: Pixels, earlier: slice) -> slice:
 
 
 def _find_bars(sides: tuple[Lines, Lines], lit: float, step: float) -> tuple[int, int] | None:
-    """Their depths. Bars are a pair of one depth and end in straight edges, unlike a night sky."""
+    """The two bars' depths. Unlike a night sky, bars are equally deep and have straight edges."""
     height = len(sides[0])
     deepest, slack = int(DEEPEST * height), round(0.01 * height) + SOFT
     outer, inner = (np.stack([x[i : deepest + i] for x in sides]) for i in (0, SOFT))

@@ -67,7 +67,7 @@ class Pipeline:
             write(replace(clip, items=items))
 
     def _infer(self, frames: Sequence[tuple[Pixels, Cue]]) -> list[Draft | Pixels]:
-        """Do all that needs no past for the next frames. That may be all there is to do."""
+        """Do the work on these frames that needs no earlier painting. Some are finished by it."""
         painter = self._painter
         drafts: list[Draft | Pixels] = []
         takes = (self._take(self._clean(frame), cue) for frame, cue in frames)
@@ -84,7 +84,7 @@ class Pipeline:
         return drafts
 
     def _take(self, frame: Pixels, cue: Cue) -> Take | Pixels:
-        """The frame as its shot takes it; or its result, if that needs no shot."""
+        """A `Take` of the frame; or its finished result, if that depends on no other frame."""
         frame = self._painter.fit(frame)
         if cue.share == 0:
             self._shot = None

@@ -57,10 +57,10 @@ class Take:
 
     shot: Shot
     frame: Pixels
-    """At the size of the result."""
+    """The input, at the size of the result."""
     fade: Fade
     canvas: Canvas
-    """Of the part between any bars, with the fade undone."""
+    """The part between any bars, with the fade undone."""
     conditioning: Vector
     """A row for each region."""
 

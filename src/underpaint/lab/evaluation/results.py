@@ -42,7 +42,7 @@ class ModelResults(ResultSource):
         if self.steady and len(frames) > 1:
             stream = stylizer.stream(frames)
             return [self._timed(frame, lambda _: next(stream)) for frame in frames].__getitem__
-        is_clip = len(frames) > 1 and self.model.has_way_for_clips
+        is_clip = len(frames) > 1 and self.model.paints_clips_differently
         paint = (lambda frame: next(stylizer.stream([frame]))) if is_clip else stylizer.paint
         return lambda number: self._timed(frames[number], paint)
 

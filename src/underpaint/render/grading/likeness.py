@@ -25,7 +25,7 @@ class Subject(NamedTuple):
 
 
 def subject_of(picture: Pixels, weight: Pixels) -> Subject:
-    """Of the part where `weight`, uint8 (H, W), is above 0."""
+    """What the picture shows where `weight`, uint8 (H, W), is above 0."""
     shown = picture if weight.all() else np.where(weight[..., None] > 0, picture, np.uint8(128))
     (found,) = _graph()(network_input(shown))[0]
     embedding, people = found[:-1], float(np.interp(found[-1], PEOPLE, (0, 1)))

@@ -70,7 +70,7 @@ def _skin(before: Floats, after: Floats, gain: float) -> Floats:
 
 
 def _sky(before: Floats, after: Floats, gain: float) -> Floats:
-    """The same for a sky. Blue stays blue or teal, and cloud may also turn gold or red."""
+    """As `_skin`, for a sky. Blue stays blue or teal, and cloud may also turn gold or red."""
     _, i, q = before
     warmth = np.minimum(after[1], np.maximum(WARMEST + 2 * i, PALEST * min(gain, 1) * i))
     cool, warm = (-warmth).clip(0), warmth.clip(0)
@@ -82,7 +82,7 @@ def _sky(before: Floats, after: Floats, gain: float) -> Floats:
 
 @functools.cache
 def _members() -> tuple[_Members, _Members]:
-    """Of skin, and of blue sky or cloud."""
+    """The nodes that may be skin, and those that may be blue sky or cloud."""
     luma, i, q = nodes().T
     angle, chroma, skin = np.degrees(np.arctan2(q, i)), np.hypot(i, q), _skin_likeness(nodes())
     blue = np.interp(np.abs(angle), (105, 135), (0, 1)) * np.interp(luma, (0.05, 0.18), (0, 1))

@@ -62,7 +62,7 @@ class GradingRenderer:
         return self.options.palette
 
     def view_size(self, size: tuple[int, int]) -> tuple[int, int]:
-        """A larger stroke makes the view smaller, so that the light changes over broader areas."""
+        """The view's size. A larger stroke reduces it, so that light changes over broader areas."""
         given = self.options.stroke if self.share else "auto"
         stroke = {"auto": 1, "native": 0.5}[given] if isinstance(given, str) else max(given, 0.5)
         factor = min(SIDE / stroke / math.sqrt(size[0] * size[1]), 8 * SIDE / max(size), 1)
@@ -70,7 +70,7 @@ class GradingRenderer:
         return width, height
 
     def view(self, photo: Pixels) -> Pixels:
-        """Of a large photo, 16 pixels are read for each of the view's."""
+        """The reduced photo. For speed, only 16 of its pixels are read for each of the view's."""
         size = self.view_size(size_of(photo))
         double = 2 * size[0], 2 * size[1]
         if photo.shape[1] > double[0]:
@@ -126,7 +126,7 @@ class GradingRenderer:
         return self._applied(canvas, past.state, calm)
 
     def _look_of(self, canvas: Canvas, region: Region) -> Look:
-        """Its set's, or else its own table."""
+        """The look of the set that the picture belongs to, or else a table for it alone."""
         return region.look or Look(self._table(region, [_scene(canvas, region)]), None)
 
     def _table(self, region: Region, scenes: Sequence[Scene]) -> Table | None:
