@@ -21,6 +21,7 @@ from underpaint import Model, Style, Stylizer, UnderpaintError
 from underpaint.lab.checkpoint import Checkpoint
 from underpaint.lab.data import to_tensor
 from underpaint.lab.export import export, write_model
+from underpaint.lab.machine import cpu_has_bf16
 from underpaint.lab.methods.sctnet.presets import sctnet, sctnet_photo
 from underpaint.lab.registry import PRESETS, build, from_stage
 
@@ -97,6 +98,8 @@ def test_in_bf16_pixels_coordinates_and_targets_stay_float32(name):
     for module in trial.recipe.modules():
         if isinstance(module, torch.nn.Conv2d):
             module.register_forward_hook(lambda _, __, output: kinds.add(output.dtype))
+    if not cpu_has_bf16():  # emulated, the sheet of samples would take up to a minute
+        trial._save = lambda: None
     trial.train()
     assert torch.bfloat16 in kinds
     tensors = {key: x for key, x in batches[0].items() if torch.is_tensor(x)}

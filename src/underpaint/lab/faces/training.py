@@ -10,6 +10,7 @@ from torch.nn.functional import binary_cross_entropy_with_logits
 
 from underpaint.lab.faces import data
 from underpaint.lab.faces.network import Detector
+from underpaint.lab.machine import cpu_has_bf16
 
 TILES = 3  # crops along a mosaic's side: on its own, a crop would show mostly padding
 FACES, HARD, BATCH = 19, 4, 36  # crops in a batch: of faces, of earlier false finds, in all
@@ -37,7 +38,7 @@ def train(net: Detector, photos: list[data.Photo], steps: int, seed: int = 0) ->
         views += [data.any_view(photos[i], random) for i in others]
         order = random.permutation(BATCH)
         crops, boxes = zip(*(data.crop(views[i], random) for i in order), strict=True)
-        with torch.autocast("cpu", torch.bfloat16):
+        with torch.autocast("cpu", torch.bfloat16, enabled=cpu_has_bf16()):
             found = _split(net(_join(torch.from_numpy(np.stack(crops))))).float()
         cost = loss(found, torch.from_numpy(np.stack([data.targets(each) for each in boxes])))
         optimiser.zero_grad()
