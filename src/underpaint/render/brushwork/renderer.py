@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Any, ClassVar, Literal
 
@@ -12,7 +13,7 @@ from underpaint.models.model import Vector
 from underpaint.options import DEFAULT_DETAIL, Options
 from underpaint.render import faces
 from underpaint.render.brushwork.atlas import BROAD, CANVAS_AREA
-from underpaint.render.brushwork.filters import Size, blur, resized, to_lab, to_rgb
+from underpaint.render.brushwork.filters import Floats, Size, blur, resized, to_lab, to_rgb
 from underpaint.render.brushwork.keyframes import Keyframe
 from underpaint.render.brushwork.painting import paint
 from underpaint.render.brushwork.palette import ColourMap
@@ -51,17 +52,15 @@ class BrushworkRenderer:
         faces.prepare()
 
     def still(self, canvas: Canvas, region: Region) -> Pixels:
-        manner = self._manner(region, self.survey(canvas, region))
-        return paint(canvas, faces.find_faces(canvas.view), manner)[0]
+        with ThreadPoolExecutor(1) as spare:  # a new style's atlas is built meanwhile
+            atlas = spare.submit(atlas_of, region.mix)
+            colours, found = _weighted_colours(canvas, region), faces.find_faces(canvas.view)
+        table = ColourMap.fit(*colours, atlas.result().palette).table
+        return paint(canvas, found, self._manner(region, table))[0]
 
     def survey(self, canvas: Canvas, region: Region) -> Vector:
-        """The table of a `ColourMap`. What is not painted or not seen does not count."""
-        weight = np.ones(canvas.view.shape[:2], np.float32)
-        for limit in (region.mask, canvas.alpha):
-            if limit is not None:
-                weight *= resized(to_eight_bits(limit), size_of(canvas.view))
-        colours = blur(lifted(to_lab(canvas.view)), BROAD)
-        return ColourMap.fit(colours, weight, atlas_of(region.mix).palette).table
+        """The table of a `ColourMap`."""
+        return ColourMap.fit(*_weighted_colours(canvas, region), atlas_of(region.mix).palette).table
 
     def infer(self, views: Sequence[Pixels], conditionings: Sequence[Vector]) -> Sequence[Any]:
         """Each frame in the style's palette, to show where the scene has changed."""
@@ -80,3 +79,12 @@ class BrushworkRenderer:
         detail = DEFAULT_DETAIL if self.options.detail is None else self.options.detail
         # The photo will show through a weak painting, so their outlines must coincide.
         return Manner(atlas_of(region.mix), ColourMap(table), detail, 1 - self.options.strength)
+
+
+def _weighted_colours(canvas: Canvas, region: Region) -> tuple[Floats, Floats]:
+    """The view's broad colours, and their weights. What is not painted or not seen has none."""
+    weight = np.ones(canvas.view.shape[:2], np.float32)
+    for limit in (region.mask, canvas.alpha):
+        if limit is not None:
+            weight *= resized(to_eight_bits(limit), size_of(canvas.view))
+    return blur(lifted(to_lab(canvas.view)), BROAD), weight
