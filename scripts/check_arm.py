@@ -14,6 +14,7 @@ import subprocess
 import sys
 import tempfile
 import tomllib
+from collections import Counter
 from pathlib import Path
 
 import numpy as np
@@ -27,9 +28,12 @@ from underpaint.models.model import Model
 ROOT = Path(__file__).resolve().parent.parent
 PYTHON = f"python{sys.version_info.major}.{sys.version_info.minor}"
 SIDE = 64
+BRUSHWORK = {"stroke": 2}  # a quarter of the work
 # RMS differences: in levels of 255 for pixels, and in per cent of the RMS value for numbers.
 LIMIT = 1.0
-INTEGER_LIMIT = 3.0  # the 8-bit graph rounds after each layer, which magnifies any difference
+# The least change makes brushwork choose other patches. So its limit is this many times the
+# difference, on x86, to the painting of a photo with a few lowest bits flipped.
+BRUSHWORK_LIMIT = 1.25
 # The graph whose last output is each vector input, in the same folder or the shipped art model's.
 MAKERS = {"measures": "measure", "code": "describe", "brush": "survey", "found": "decrypt"}
 
@@ -43,6 +47,11 @@ def graphs() -> dict[str, Path]:
 def example(name: str, size: tuple[int, int]) -> np.ndarray:
     with Image.open(ROOT / "examples" / f"{name}.jpg") as image:
         return np.array(image.resize(size, Image.Resampling.LANCZOS))
+
+
+def pair() -> tuple[np.ndarray, np.ndarray]:
+    """A photo with a face, and a style."""
+    return example("astronaut", (144, 128)), example("starry_night", (96, 96))
 
 
 def inputs_of(path: Path) -> list[np.ndarray]:
@@ -73,9 +82,9 @@ def results(inputs: dict[str, np.ndarray], exact: bool) -> dict[str, np.ndarray]
         given = [array for key, array in inputs.items() if key.startswith(f"{name} ")]
         graph = Graph(path, exact, any_size=path.stem == "measure")  # as a model does on ARM
         found |= {f"{name} output {i}": output for i, output in enumerate(graph(*given))}
-    photo, style = example("astronaut", (144, 128)), example("starry_night", (96, 96))
+    photo, style = pair()
     ways = {
-        "brushwork": {"stroke": 2},
+        "brushwork": BRUSHWORK,
         "fast method": {"model": Model(SHIPPED / "art", exact, any_size=True)},
         "photo mode": {"mode": "photo"},
         "photo mode, palette 1": {"model": Model(SHIPPED / "photo", exact), "palette": 1},
@@ -157,15 +166,20 @@ def compare(cache: Path) -> bool:
     print("x86", file=sys.stderr)
     x86 = results(inputs, exact=True)
     print("ARM", file=sys.stderr)
-    arm, failed = on_arm(cache, inputs), 0
+    arm, (photo, style), verdicts = on_arm(cache, inputs), pair(), Counter()
+    flips = np.random.default_rng(0).random(photo.shape) < 0.002
+    nudged = Stylizer(style, **BRUSHWORK).paint(photo ^ flips)
+    limits = {"brushwork": BRUSHWORK_LIMIT * difference(x86["brushwork"], nudged)}
     for name, expected in x86.items():
-        apart = difference(expected, arm[name])
-        agrees = apart <= (INTEGER_LIMIT if "frame.onnx" in name else LIMIT)
+        apart, limit = difference(expected, arm[name]), limits.get(name, LIMIT)
+        verdict = "ok" if apart <= limit else "DIFFERS"
+        if "frame.onnx" in name:  # ARM paints frames in floats, and never with the 8-bit graph
+            verdict = "unused"
         unit = "levels" if expected.dtype == np.uint8 else "%"
-        print(f"{'ok' if agrees else 'DIFFERS':8}{apart:8.4f} {unit:7}{name}")
-        failed += not agrees
-    print(f"{len(x86) - failed} passed, {failed} failed")
-    return not failed
+        print(f"{verdict:8}{apart:8.4f} of {limit:4.1f} {unit:7}{name}")
+        verdicts[verdict] += 1
+    print(f"{verdicts['ok']} passed, {verdicts['DIFFERS']} failed, {verdicts['unused']} unused")
+    return not verdicts["DIFFERS"]
 
 
 def main() -> None:
