@@ -89,6 +89,8 @@ def test_two_processes_match_one_and_each_other(name, runs, shared):
 
 @pytest.mark.parametrize("name", TINY)
 def test_in_bf16_pixels_coordinates_and_targets_stay_float32(name):
+    if name == "end-to-end-published" and not cpu_has_bf16():
+        pytest.skip("takes most of a minute in emulated bf16")
     trial, batches, kinds = (
         run(replace(TINY[name], steps=1), "run", precision="bf16-mixed"),
         [],
@@ -140,8 +142,9 @@ def test_an_exported_model_paints_as_torch_does(name, runs):
     if name == "sanet":
         with pytest.raises(UnderpaintError, match="cannot mix"):
             Stylizer([style, content], model=folder)
-        with pytest.raises(UnderpaintError, match="too large to save"):
-            Style.of(style, folder).save("a.style")
+        # Its statistics are too many to save, so it measures the saved picture.
+        Style.of(style, folder).save("mine.style")
+        assert error(Stylizer("mine.style", model=folder).paint(content), expected) < 4
 
 
 def test_a_cut_model_translates_pictures_and_video(runs, cli):

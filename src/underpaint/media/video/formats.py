@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -32,7 +33,7 @@ class Codec:
     shortest: int = 1
     """The least side, in pixels. On smaller frames these encoders fail, or even crash."""
 
-    def settings(self, quality: int | None, area: int) -> dict[str, str]:
+    def settings(self, quality: int | None, area: int) -> dict[str, Any]:
         """The encoder's options for a quality from 1 to 100, and frames of so many pixels.
 
         `SMALL` frames are watched enlarged and cost few bytes, so they get a finer rate factor.
