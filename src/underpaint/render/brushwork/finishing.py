@@ -19,9 +19,9 @@ from underpaint.render.brushwork.underpainting import Underpainting
 
 SHARPNESS = 1.6
 REACH = 4  # of the statistics that compare the painting with the underpainting
-FAINT = 12  # levels; forms of less contrast are left to the strokes
+FAINT = 15  # levels; forms of less contrast are left to the strokes
 # How much of the lost forms and of the broad colour is put back: in general, and added on faces.
-FORMS, BROAD = (0.7, 0.2), (0.25, 0.35)
+FORMS, BROAD = (0.75, 0.15), (0.18, 0.42)
 GLAZE, GLAZE_LIMIT = (0.15, 0.7, 0.7), 12  # in CIELAB: of the way to the palette, and at most
 FACE_FINE = 0.15
 

@@ -2,17 +2,19 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import cv2
 import numpy as np
 
 from underpaint.media.arrays import Pixels, scaled, size_of
 from underpaint.render.brushwork.atlas import CANVAS_AREA
-from underpaint.render.brushwork.filters import Size, resized
+from underpaint.render.brushwork.filters import Floats, Size, resized
 from underpaint.render.brushwork.finishing import lay
 from underpaint.render.brushwork.synthesis import synthesise
-from underpaint.render.brushwork.underpainting import Underpainting, oval, underpaint
+from underpaint.render.brushwork.underpainting import Manner, oval, underpaint
 from underpaint.render.faces import Face
+from underpaint.render.renderer import Canvas
 
 HEIGHT = 110  # canvas pixels that a face needs
 MIN_ZOOM, MAX_ZOOM = 1.25, 2.6
@@ -22,25 +24,39 @@ LEVELS = range(3)
 REACH = 1.5  # of a face's box, for what is repainted
 
 
-def repaint_faces(
-    painting: Pixels, photo: Pixels, under: Underpainting, faces: Sequence[Face]
-) -> None:
-    """Change the faces in a painting of `under`. The photo may be of any size."""
-    canvas, faces = size_of(under.colours), faces[:MAX_FACES]
-    zooms = np.array([min(HEIGHT / (face.height * canvas[1]), MAX_ZOOM) for face in faces])
-    areas = np.array([face.width * face.height for face in faces]) * REACH**2 * math.prod(canvas)
+@dataclass(frozen=True)
+class Portrait:
+    """A face that is painted by itself, and its place in the whole painting."""
+
+    box: tuple[slice, slice]
+    pixels: Pixels
+    share: Floats
+
+    def lay_on(self, painting: Pixels) -> None:
+        under = painting[self.box]
+        painting[self.box] = cv2.blendLinear(self.pixels, under, self.share, 1 - self.share)
+
+
+def portraits(canvas: Canvas, faces: Sequence[Face], manner: Manner, size: Size) -> list[Portrait]:
+    """Of the faces that need one, for a painting of this size."""
+    view, faces, found = size_of(canvas.view), faces[:MAX_FACES], []
+    zooms = np.array([min(HEIGHT / (face.height * view[1]), MAX_ZOOM) for face in faces])
+    areas = np.array([face.width * face.height for face in faces]) * REACH**2 * math.prod(view)
     needed = (areas * zooms**2)[zooms >= MIN_ZOOM].sum()
     zooms *= min(math.sqrt(BUDGET * CANVAS_AREA / (needed + 1)), 1)
     for face, zoom in zip(faces, zooms.tolist(), strict=True):
-        box, own = _box(face, size_of(painting))
-        if zoom < MIN_ZOOM or min(size := size_of(painting[box])) < 8:
+        box, own = _box(face, size)
+        part = box[1].stop - box[1].start, box[0].stop - box[0].start
+        if zoom < MIN_ZOOM or min(part) < 8:
             continue
-        ratio = len(photo) / len(painting)
-        crop = photo[tuple(slice(round(x.start * ratio), round(x.stop * ratio)) for x in box)]
-        width, height = scaled(size, zoom * canvas[0] / painting.shape[1])
-        study = underpaint(resized(crop, (max(width, 24), max(height, 24))), [own], under.manner)
-        fine, share = lay(synthesise(study, LEVELS), study, size), oval(own, size)
-        painting[box] = cv2.blendLinear(fine, painting[box], share, 1 - share)
+        ratio = len(canvas.photo) / size[1]
+        crop = canvas.photo[
+            tuple(slice(round(x.start * ratio), round(x.stop * ratio)) for x in box)
+        ]
+        width, height = scaled(part, zoom * view[0] / size[0])
+        study = underpaint(resized(crop, (max(width, 24), max(height, 24))), [own], manner)
+        found.append(Portrait(box, lay(synthesise(study, LEVELS), study, part), oval(own, part)))
+    return found
 
 
 def _box(face: Face, size: Size) -> tuple[tuple[slice, slice], Face]:

@@ -13,6 +13,7 @@ from underpaint.models.model import Vector
 from underpaint.options import DEFAULT_DETAIL, Options
 from underpaint.render import faces
 from underpaint.render.brushwork.atlas import BROAD, CANVAS_AREA
+from underpaint.render.brushwork.blas import one_blas_thread
 from underpaint.render.brushwork.filters import Floats, Size, blur, resized, to_lab, to_rgb
 from underpaint.render.brushwork.keyframes import Keyframe
 from underpaint.render.brushwork.painting import paint
@@ -51,6 +52,7 @@ class BrushworkRenderer:
     def prepare(self, size: Size) -> None:
         faces.prepare()
 
+    @one_blas_thread()
     def still(self, canvas: Canvas, region: Region) -> Pixels:
         with ThreadPoolExecutor(1) as spare:  # a new style's atlas is built meanwhile
             atlas = spare.submit(atlas_of, region.mix)
@@ -58,6 +60,7 @@ class BrushworkRenderer:
         table = ColourMap.fit(*colours, atlas.result().palette).table
         return paint(canvas, found, self._manner(region, table))[0]
 
+    @one_blas_thread()
     def survey(self, canvas: Canvas, region: Region) -> Vector:
         """The table of a `ColourMap`."""
         return ColourMap.fit(*_weighted_colours(canvas, region), atlas_of(region.mix).palette).table
@@ -67,6 +70,7 @@ class BrushworkRenderer:
         pairs = zip(views, conditionings, strict=True)
         return [to_rgb(ColourMap(table)(lifted(to_lab(view)))) for view, table in pairs]
 
+    @one_blas_thread()
     def frame(self, canvas: Canvas, region: Region, found: Inference, past: Past) -> Pixels:
         manner, flow = self._manner(region, found.conditioning), past.flow
         if past.state is None or flow is None or past.state.size != size_of(canvas.photo):

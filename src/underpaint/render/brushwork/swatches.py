@@ -6,6 +6,7 @@ import numpy as np
 
 from underpaint.media.arrays import resize, scaled, size_of
 from underpaint.render.brushwork.atlas import Atlas, Swatch
+from underpaint.render.brushwork.blas import one_blas_thread
 from underpaint.render.brushwork.underpainting import oval
 from underpaint.render.faces import find_faces
 from underpaint.style.mixing import Mix
@@ -17,6 +18,7 @@ CORNER = 0.09, 0.28  # the height and width of the bottom corners, where painter
 
 
 @functools.lru_cache(maxsize=6)
+@one_blas_thread()
 def atlas_of(mix: Mix) -> Atlas:
     """Of styles that have their pictures. The last few are kept, as a studio asks again."""
     pairs = zip(mix.styles, mix.shares, strict=True)

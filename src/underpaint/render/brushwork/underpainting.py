@@ -21,11 +21,11 @@ from underpaint.render.brushwork.filters import (
 from underpaint.render.brushwork.palette import ColourMap
 from underpaint.render.faces import Face
 
-OWN_LIGHT = 0.5  # the share of the photo's own details, against those that the colour map leaves
+OWN_LIGHT = 0.6  # the share of the photo's own details, against those that the colour map leaves
 CONTRASTS = (1.0, 2.3, 2.2)  # of those details in each band, against the style's
-MAX_GAIN = 3
+MAX_GAIN = 3.5
 BALANCE = 0.25  # the most by which detail follows the photo and the style
-EVENNESS = 0.2
+EVENNESS = 0.13
 FACE_CONTRAST = 11  # the least deviation of lightness within a face
 FACE_LIGHT = (50, 72)  # where its mean should lie, to leave room for that
 SMALL_FACE = 110  # canvas pixels; a taller face needs less care
