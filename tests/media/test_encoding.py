@@ -10,6 +10,7 @@ import pytest
 from samples import PAINTING, error, files_here, frames_of, photo, psnr, rgb, save, video
 
 from underpaint import Stylizer, UnderpaintError, preview
+from underpaint.media.video import formats
 from underpaint.media.video.timecode import advanced
 
 SHORT = range(0, 120, 40)
@@ -57,6 +58,12 @@ def test_each_codec_obeys_quality_in_silence(unchanged, capfd, codec, suffix):
     assert scores[1] > max(scores[0], 34)
     assert [x.time for x in frames_of(high)] == pytest.approx([0, 0.04, 0.08], abs=0.01)
     assert capfd.readouterr() == ("", "")
+
+
+def test_only_tiny_frames_get_a_finer_rate_factor():
+    areas = 1920 * 1080, 320 * 240, 160 * 120, 4
+    factors = [formats.CODECS["h264"].settings(None, area)["crf"] for area in areas]
+    assert factors == ["21", "21", "17", "10"]
 
 
 def test_hevc_is_tagged_for_apples_players(cli):
