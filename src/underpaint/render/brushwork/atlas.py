@@ -20,6 +20,7 @@ from underpaint.render.brushwork.filters import (
     look_up,
     resized,
     structure_tensor,
+    to_bytes,
     to_lab,
 )
 
@@ -32,6 +33,7 @@ BROAD = 2  # the blur that takes the strokes out of a palette; the patches bring
 BANDS = (1.5, 4, 12)  # the blurs that part lightness into bands of detail
 FORBIDDEN = 1e5
 MARGIN = 6  # in units, beside what is forbidden; or runs of patches would end in a straight seam
+RELIEF = 30
 BOLD = 0.6  # the quantile of the style's contrast that even areas are to reach
 
 
@@ -141,6 +143,14 @@ class Atlas:
                 for x in (image, tensor, density)
             )
 
+        relief = _relief(self.levels[0].image)
+        self._pictures = [
+            (np.dstack([image, resized(relief, size_of(image))]), scale)
+            for image, scale in (
+                *((level.image, level.scale) for level in reversed(self.levels)),
+                (self.image, self.scale),
+            )
+        ]
         objects = self.levels[1].find_objects()
         for level in self.levels:
             near = blur(
@@ -156,11 +166,11 @@ class Atlas:
         """The deviation of lightness in each of the `bands`."""
 
     def picture_for(self, zoom: float) -> tuple[Pixels, float]:
-        """The picture to vote from at `zoom` pixels for each canvas pixel, and its scale."""
-        for level in reversed(self.levels):
-            if level.scale >= zoom * 0.99:
-                return level.image, level.scale
-        return self.image, self.scale
+        """The picture to vote from at `zoom` pixels for each canvas pixel, and its scale.
+
+        It has relief, as `Field.vote` takes it.
+        """
+        return next((x for x in self._pictures if x[1] >= zoom * 0.99), self._pictures[-1])
 
 
 def bands(lightness: Floats) -> tuple[list[Floats], Floats]:
@@ -171,6 +181,15 @@ def bands(lightness: Floats) -> tuple[list[Floats], Floats]:
         details.append(lightness - base)
         lightness = base
     return details, lightness
+
+
+def _relief(image: Pixels) -> Pixels:
+    """A made-up height of the paint, round 128. It follows the strokes where there are any."""
+    light = to_lab(image)[..., 0]
+    marks = blur(light, 0.6) - blur(light, 2)
+    marks /= blur(abs(marks), 4) + 0.5
+    noise = np.random.default_rng(0).standard_normal(light.shape, np.float32)
+    return to_bytes(128 + RELIEF * (marks + 3 * blur(noise, 1.2)))
 
 
 def _factor(size: tuple[int, int]) -> float:

@@ -12,6 +12,7 @@ from underpaint.media.arrays import Pixels
 from underpaint.render.brushwork.filters import Floats, Places, Size, look_up, remap
 
 BAND = 150_000  # pixels that are voted at a time, within the processor's cache
+PRECEDENCE = np.exp(np.arange(256, dtype=np.float32) / 32)  # the weight of paint by its height
 
 
 def grid(size: Size, spacing: float) -> Places:
@@ -55,6 +56,7 @@ class Field:
         """The canvas at `size`, from an atlas with `scale` pixels for each canvas pixel.
 
         Four patches overlap at each place. Above a `sharpness` of 1, the nearest counts for more.
+        A fourth channel is relief: higher paint covers lower, so that seams follow the strokes.
         """
         source = self.source * np.float32(scale) - np.complex64(0.5 + 0.5j)
         turn = self.turn * np.float32(scale)
@@ -64,6 +66,7 @@ class Field:
             for node, offset, _ in columns
         ]
         result, height = np.empty((*size[::-1], *atlas.shape[2:]), np.uint8), BAND // size[0] + 1
+        has_relief = atlas.shape[2:] == (4,)
         across = [np.tile(weight, (height, 1)) for *_, weight in columns]
         for top in range(0, size[1], height):
             band, halves, weights = slice(top, top + height), [], []
@@ -74,10 +77,14 @@ class Field:
                     indices.view(np.float32)[:] *= offset[band, None]
                     indices += start.take(node[band], 0)
                     pair.append(remap(atlas, indices, cv2.INTER_LINEAR))
-                halves.append(cv2.blendLinear(*pair, *(x[: len(indices)] for x in across)))
-                weights.append(weight[band, None].repeat(size[0], 1))
+                left, right = (x[: len(indices)] for x in across)
+                if has_relief:
+                    left = left * cv2.LUT(cv2.extractChannel(pair[0], 3), PRECEDENCE)
+                    right = right * cv2.LUT(cv2.extractChannel(pair[1], 3), PRECEDENCE)
+                halves.append(cv2.blendLinear(*pair, left, right))
+                weights.append(weight[band, None] * (left + right))
             result[band] = cv2.blendLinear(*halves, *weights)
-        return result
+        return cv2.cvtColor(result, cv2.COLOR_RGBA2RGB) if has_relief else result
 
     def _axis(
         self, axis: int, pixels: int, sharpness: float

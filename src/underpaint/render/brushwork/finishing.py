@@ -17,7 +17,7 @@ from underpaint.render.brushwork.filters import (
 from underpaint.render.brushwork.palette import ColourMap
 from underpaint.render.brushwork.underpainting import Underpainting
 
-SHARPNESS = 1.6
+SHARPNESS = 1.3
 REACH = 4  # of the statistics that compare the painting with the underpainting
 FAINT = 15  # levels; forms of less contrast are left to the strokes
 # How much of the lost forms and of the broad colour is put back: in general, and added on faces.

@@ -26,7 +26,7 @@ PULL_EVEN, PULL_OUTLINE = (0.0, 0.28), (0.38, 0.85)
 PULL_FACE = 0.4
 # What a patch costs if it carries on a stroke: in even areas, and at outlines, which it would jag.
 COHERENCE = 0.34, 0.5
-BOLDNESS = 0.42  # at the coarse levels; at fine ones it would turn every style into wormy lines
+BOLDNESS = 0.35  # at the coarse levels; at fine ones it would turn every style into wormy lines
 CALM = 0.7  # the share of that which is given up beside outlines
 EVEN_STEERING = 0.1  # of the steering at an outline
 

@@ -14,11 +14,11 @@ type Nodes = NDArray[np.intp]
 
 SEARCHED = 768  # of the codebook's patches, for each node
 ECHO = 3.0  # the factor on the cost of a patch that its neighbour has too
-STEERING = 4.4  # in the level's units, for a stroke right across the wanted direction
+STEERING = 4.7  # in the level's units, for a stroke right across the wanted direction
 WEAR = 0.7  # in those units, for each factor of e by which a place is overused
 SHARING = 3.0  # and by which a style of a mix is
 OBJECTS = 4.0  # in those units, for a part of an object in an even area
-JITTER, WOBBLE = 0.95, 0.12  # pixels, radians
+JITTER, WOBBLE = 1.2, 0.12  # pixels, radians
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from underpaint.media.arrays import Pixels
 from underpaint.render.brushwork.filters import Floats, Places, remap
 
 RADIUS = 3.3  # pixels, at every level
-DIMENSIONS = 24
+DIMENSIONS = 32
 MEAN_WEIGHT = 0.6  # of a patch's mean colour, against its pattern
 # Lightness and two kinds of chroma, from RGB and an unused fourth channel.
 OPPONENT = ((0.5, 0.75, 0.3, 0), (0.9, -0.9, 0, 0), (0.45, 0.45, -0.9, 0))
