@@ -19,9 +19,9 @@ from underpaint.models.model import load_model
 from underpaint.options import Options, Time
 from underpaint.previews import still_of
 from underpaint.render import faces
-from underpaint.reversible import wipe
 from underpaint.style.style import Style, is_collection, is_lut, names, styles_in
 from underpaint.stylizer import Stylizer
+from underpaint.watermark.wiping import wipe
 
 SIZE = 400
 THREADS = 4  # at most; each holds a style's atlas

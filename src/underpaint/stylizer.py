@@ -31,6 +31,7 @@ lazy from underpaint.render.lut import Lut
 lazy from underpaint.render.sketching import sketch
 lazy from underpaint.video import sets
 lazy from underpaint.video.pipeline import Pipeline
+lazy from underpaint.watermark.wiping import wipe
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,7 +81,7 @@ class Stylizer(Keywords):
         `paintings` has, for any region, this picture painted in that region's styles at full
         strength, with no mask or kept colours. The sketch then has those strokes.
         """
-        return sketch(self._painter, self._wiped(read_picture(picture)), paintings)
+        return sketch(self._painter, wipe(read_picture(picture)), paintings)
 
     def restyle(self, picture: Source, *, via_photo: bool = False) -> Picture:
         """Paint the photo that a reversible picture holds. The result is reversible again.
@@ -148,7 +149,7 @@ class Stylizer(Keywords):
             self._refuse_hiding(job.source)
             if self.keep_metadata:
                 raise UnderpaintError(f"{job.source}: metadata is kept only for still pictures")
-            clean = hiding.wipe if clip.ramp else self._wiped
+            clean = wipe if clip.ramp else self._wiped
             paint_file(job, clip, self._painter, clean, progress)
         elif self.reversible:
             hiding.check_format(job.target)
@@ -174,7 +175,7 @@ class Stylizer(Keywords):
 
     def _wiped(self, pixels: Pixels) -> Pixels:
         """The pixels, with any hidden photo wiped if it could pass into the result."""
-        return pixels if self._painter.replaces_pixels else hiding.wipe(pixels)
+        return pixels if self._painter.replaces_pixels else wipe(pixels)
 
     def _refuse_hiding(self, name: object) -> None:
         """Raise `UnderpaintError` if hiding was asked for, as `name` cannot hold a photo."""

@@ -3,7 +3,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from underpaint.reversible.dct import aont
+from underpaint.watermark import aont
 
 
 @pytest.fixture(scope="module", autouse=True)

@@ -10,12 +10,13 @@ from hypothesis import strategies as st
 from samples import photo
 
 from underpaint import DamagedError, UnderpaintError, inspect, restore
-from underpaint.reversible.dct import layout, qim, version2
-from underpaint.reversible.dct.aont import unwrap, wrap
+from underpaint.reversible.dct import version2
 from underpaint.reversible.dct.carrier import embed
 from underpaint.reversible.dct.compression import Codec, compress, expand
 from underpaint.reversible.dct.contents import Contents
 from underpaint.reversible.pictures import pack
+from underpaint.watermark import layout, qim
+from underpaint.watermark.aont import unwrap, wrap
 
 PHOTO = photo(176, 128)
 seeded = settings(derandomize=True, deadline=None, database=None)

@@ -11,7 +11,8 @@ from reversible import spec_reader
 from reversible.spec_reader import Reader, picture
 from samples import error, photo, psnr
 
-from underpaint import DamagedError, Stylizer, inspect, restore
+from underpaint import DamagedError, Lut, Style, Stylizer, inspect, restore
+from underpaint.media.cube import lattice
 from underpaint.reversible.pictures import hide, pack, reveal
 from underpaint.reversible.visibility import visible_only
 
@@ -166,3 +167,26 @@ def test_restyling_version_1_drops_what_could_not_be_seen_and_keeps_the_lock(sty
     assert inspect(again).locked
     back, original = np.array(restore(again[..., :3], "open")), photo(176, 128)
     assert psnr(back[:56], original[:56]) < 20 < 33 < psnr(back[64:], original[64:])
+
+
+def saved_picture(carrier):
+    Style.of(carrier).save("a.style")
+    return Style.of("a.style").jpeg
+
+
+@pytest.mark.parametrize(
+    "copy",
+    [
+        saved_picture,
+        lambda carrier: Lut(lattice(33), 0)(carrier),
+        lambda carrier: Stylizer(carrier).sketch(carrier),
+    ],
+    ids=["saved style", "LUT", "sketch"],
+)
+def test_what_is_made_from_a_painting_s_pixels_holds_no_photo(copy):
+    assert inspect(copy(case("photo")[1])) is None
+
+
+def test_a_reversible_painting_is_always_the_same_style():
+    carrier = case("photo")[1]
+    assert Style.of(carrier).jpeg == Style.of(carrier).jpeg

@@ -17,6 +17,7 @@ from underpaint.media.pictures import Source, read_picture
 from underpaint.media.saving import Picture
 from underpaint.render.grading.grade import NODES
 from underpaint.render.tables import look_up
+lazy from underpaint.watermark.wiping import wipe
 
 Colours = NDArray[np.float64]  # (n, 3) in [0, 1]
 
@@ -64,7 +65,7 @@ class Lut:
 
     def __call__(self, picture: Source) -> Picture:
         """The picture through the table, interpolated trilinearly."""
-        pixels = read_picture(picture)
+        pixels = wipe(read_picture(picture))
         return Picture(np.dstack([look_up(self.table, pixels[..., :3]), pixels[..., 3:]]))
 
     def text(self) -> str:

@@ -14,12 +14,11 @@ from underpaint.media.saving import Picture
 from underpaint.models.manifest import HidingManifest
 from underpaint.models.model import Model, load_model
 from underpaint.render.painter import Painter
-lazy from underpaint.reversible.dct.carrier import wipe
 lazy from underpaint.reversible.dct.hider import DctHider
 lazy from underpaint.reversible.neural.hider import NeuralHider
 lazy from underpaint.reversible.pictures import Hidden, check_format, inspect
 
-__all__ = ["Hidden", "Hider", "check_format", "choose_hider", "inspect", "restore", "wipe"]
+__all__ = ["Hidden", "Hider", "check_format", "choose_hider", "inspect", "restore"]
 
 
 class Hider(Protocol):

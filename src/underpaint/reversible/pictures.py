@@ -17,12 +17,12 @@ from underpaint.media.atomic import atomic
 from underpaint.media.pictures import Source, decoding, name_of, open_picture
 from underpaint.media.saving import Picture, encode
 from underpaint.media.stored import Stored, read_stored, read_unloaded
-from underpaint.reversible.dct import carrier, layout, version2
+from underpaint.reversible.dct import carrier, version2
 from underpaint.reversible.dct.payload import Payload
 from underpaint.reversible.dct.sharpening import sharpen
 from underpaint.reversible.errors import NothingHiddenError
-from underpaint.reversible.neural import stamp
 from underpaint.reversible.visibility import FAINT, visible_only
+from underpaint.watermark import layout, stamp
 
 LOSSLESS = (".png", ".webp", ".tif", ".tiff", ".bmp")
 JPEG = (".jpg", ".jpeg")

@@ -24,6 +24,7 @@ from underpaint.media.masks import Mask
 from underpaint.media.pictures import Source, name_of, read_picture
 from underpaint.models.model import Model, Vector, load_model
 from underpaint.style.framing import unframed
+lazy from underpaint.watermark.wiping import wipe
 
 FORMAT = 2
 SUFFIX = ".style"
@@ -43,7 +44,7 @@ class Style:
     """
 
     jpeg: bytes | None = field(repr=False)
-    """The picture, without metadata, a frame, or anything from outside its mask."""
+    """The picture, without metadata, a hidden photo, a frame, or anything outside its mask."""
     mask: Pixels | None = field(default=None, repr=False)
     """uint8 (H, W) of the picture's size: how much each pixel counts. None is all in full."""
     about: str = ""
@@ -66,7 +67,7 @@ class Style:
         """
         if (found := cls.saved(style)) is None:
             assert not isinstance(style, Style)
-            found = cls._of_picture(read_picture(style), mask, name_of(style, "the style"))
+            found = cls._of_picture(wipe(read_picture(style)), mask, name_of(style, "the style"))
         elif mask is not None:
             if found.picture is None:
                 raise UnderpaintError("a style's mask needs its picture, which this one lacks")

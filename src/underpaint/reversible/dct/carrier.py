@@ -1,4 +1,4 @@
-"""Putting a payload into a painting's pixels, taking it out, and wiping it."""
+"""Putting a payload into a painting's pixels, and taking it out."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -6,23 +6,15 @@ from dataclasses import replace
 import numpy as np
 
 from underpaint.errors import UnderpaintError
-from underpaint.media.arrays import Pixels, size_of, to_eight_bits
+from underpaint.media.arrays import Pixels, size_of
 from underpaint.media.stored import Stored
-from underpaint.reversible.dct import declipping, headroom, layout, qim, version1, version2
+from underpaint.reversible.dct import declipping, headroom, version1, version2
 from underpaint.reversible.dct.payload import Payload
 from underpaint.reversible.errors import DamagedError, NothingHiddenError
-from underpaint.reversible.neural import stamp
+from underpaint.watermark import layout, qim, stamp
 
-STRIP = 500_000  # pixels
 TRIED_BLOCKS = 20_000  # a larger picture needs only its safest coefficients for the base
 READERS = {1: version1.read, 2: version2.read}
-
-
-def _strips(pixels: Pixels) -> Iterator[slice]:
-    """Slices of rows, in whole blocks. The last one takes the rows that are left over too."""
-    height, rows = len(pixels), max(STRIP // pixels.shape[1] // 8, 1) * 8
-    for top in range(0, height - 7, rows):
-        yield slice(top, top + rows if top + rows < height - 7 else height)
 
 
 def embed(painting: Pixels, payload: Payload, tied: bool = False) -> Pixels:
@@ -59,7 +51,7 @@ def _with_layers(painting: Pixels, robust: qim.Bits, fine_layer: bytes, room: in
     """The painting, eased by `room` levels of headroom, with these bits in it."""
     width, carrier = painting.shape[1], np.empty(painting.shape, np.uint8)
     fine, eased = np.frombuffer(fine_layer, np.uint8), headroom.curve(room)
-    for rows in _strips(painting):
+    for rows in qim.strips(painting):
         blocks = slice(rows.start // 8 * (width // 8), rows.stop // 8 * (width // 8))
         values = qim.write(eased[painting[rows]], robust[blocks])
         bits = np.unpackbits(fine[rows.start * width * 3 // 8 :][: values.size // 8])
@@ -98,30 +90,3 @@ def _lumas(stored: Stored) -> Iterator[Pixels | qim.Floats]:
     yield stored.luma
     if stored.luma.shape[2] == 3:  # no JPEG now, but it may have been one
         yield declipping.luma(stored.rgb)
-
-
-def wipe(pixels: Pixels) -> Pixels:
-    """Destroy any hidden photo with a faint random grain, however the picture is turned.
-
-    Returns the same array if it is no carrier. Raises `UnderpaintError` for a trained model's.
-    """
-    if pixels.dtype == np.uint16:  # a carrier has 8 bits, whatever it was saved with since
-        wiped = wipe(shallow := to_eight_bits(pixels))
-        return pixels if wiped is shallow else wiped * np.uint16(257)
-    for turns in range(4):
-        for mirror in (1, -1):
-            mark = layout.read_mark(np.rot90(pixels, turns)[:, ::mirror, :3])
-            if stamp.is_stamp(mark):
-                raise UnderpaintError(
-                    "a trained model hid a photo in this picture, and it would pass into the "
-                    "result; use restyle or restore with that --model"
-                )
-            if layout.is_mark(mark):
-                wiped, rng = pixels.copy(), np.random.default_rng()
-                upright = np.rot90(wiped, turns)[:, ::mirror, :3]
-                for rows in _strips(upright):
-                    values = qim.scramble(upright[rows], rng)
-                    values += rng.uniform(-1, 1, values.shape)  # the low bits
-                    upright[rows] = values.round().clip(0, 255)
-                return wiped
-    return pixels

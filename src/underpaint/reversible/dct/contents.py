@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from typing import Self
 
 from underpaint.reversible.dct.compression import Codec
-from underpaint.reversible.dct.layout import MAX_ROBUST
 from underpaint.reversible.dct.payload import Copy, Payload
+from underpaint.watermark.layout import MAX_ROBUST
 
 ENTRY = struct.Struct(">BHHBI")
 SIZE = 1 + 2 * ENTRY.size

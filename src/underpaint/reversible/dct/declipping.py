@@ -13,8 +13,8 @@ from PIL import Image
 lazy import cv2
 
 from underpaint.media.arrays import Pixels, size_of
-from underpaint.reversible.dct import qim
-from underpaint.reversible.dct.qim import Floats
+from underpaint.watermark import qim
+from underpaint.watermark.qim import Floats
 
 ROUNDS, QUANTISED_ROUNDS = 12, 20
 PULL = 0.4  # of the way to the nearest quantised value, in each round

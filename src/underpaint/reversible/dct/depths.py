@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from underpaint.media.arrays import Pixels, size_of
-from underpaint.reversible.dct import qim
+from underpaint.watermark import qim
 
 CELLS = 191  # at most
 CALM = 30  # the variance below which more smoothness makes grain no plainer

@@ -7,7 +7,7 @@ from PIL import Image
 
 from underpaint.media.arrays import Pixels
 from underpaint.media.stored import Stored, read_unloaded
-from underpaint.reversible.dct import qim
+from underpaint.watermark import qim
 
 LEVELS = (0, 3, 6, 10, 15, 22)
 SAFE = 0.002  # wrong bits; the error correction begins to fail near 0.004

@@ -6,10 +6,10 @@ from underpaint.media.arrays import Pixels
 from underpaint.media.pictures import Source, name_of, read_picture
 from underpaint.media.saving import Picture
 from underpaint.render.painter import Painter
-from underpaint.reversible.dct.carrier import wipe
 from underpaint.reversible.dct.payload import Payload
 from underpaint.reversible.pictures import Reversible, hide, pack, restore, reveal
 from underpaint.reversible.visibility import visible_only
+from underpaint.watermark.wiping import wipe
 
 
 @dataclass(frozen=True)

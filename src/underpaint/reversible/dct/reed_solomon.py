@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 lazy from reedsolo import ReedSolomonError, RSCodec
 
-from underpaint.reversible.dct import layout, qim
+from underpaint.watermark import layout, qim
 
 WORD = 255  # bytes in a codeword, at most
 CHECK_BITS = 30  # of parity that OSD leaves unused, so that it is seldom fooled

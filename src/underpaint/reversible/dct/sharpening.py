@@ -9,7 +9,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 lazy import cv2
 
 from underpaint.media.arrays import Pixels
-from underpaint.reversible.dct.qim import LUMA, Floats
+from underpaint.watermark.qim import LUMA, Floats
 
 TAPS = 5
 DETAIL, NEIGHBOURHOOD = 2, 10  # pixels

@@ -3,9 +3,10 @@
 import numpy as np
 
 from underpaint.media.arrays import Pixels, size_of
-from underpaint.reversible.dct import aont, depths, layout, qim
+from underpaint.reversible.dct import depths
 from underpaint.reversible.dct.contents import Contents
 from underpaint.reversible.dct.payload import Payload
+from underpaint.watermark import aont, layout, qim
 
 MAP_PARITY, BODY_PARITY = 64, 32  # bytes in each codeword
 

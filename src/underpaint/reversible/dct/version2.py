@@ -15,11 +15,12 @@ from numpy.typing import NDArray
 
 from underpaint.errors import UnderpaintError
 from underpaint.media.arrays import Pixels, size_of
-from underpaint.reversible.dct import aont, contents, depths, layout, qim
-from underpaint.reversible.dct.aont import DIGEST, digest
+from underpaint.reversible.dct import contents, depths
 from underpaint.reversible.dct.contents import Contents
 from underpaint.reversible.dct.payload import Payload
 from underpaint.reversible.dct.reed_solomon import WORD, Code
+from underpaint.watermark import aont, layout, qim
+from underpaint.watermark.aont import DIGEST, digest
 
 VERSION = 2
 BASE_SLOTS = 4096  # at least, so that the 128 bits that resist a search are a small share

@@ -15,12 +15,11 @@ from underpaint.models.model import Model, Vector
 from underpaint.render.painter import Painter
 from underpaint.render.sampling import full_weight, is_sampled_whole, sample
 from underpaint.render.tiles import tiled
-from underpaint.reversible.dct import layout
-from underpaint.reversible.dct.carrier import wipe
 from underpaint.reversible.errors import DamagedError, NothingHiddenError
-from underpaint.reversible.neural import stamp
 from underpaint.reversible.pictures import Reversible
 from underpaint.reversible.visibility import visible_only
+from underpaint.watermark import layout, stamp
+from underpaint.watermark.wiping import wipe
 
 log = logging.getLogger(__name__)
 

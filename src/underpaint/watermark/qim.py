@@ -6,6 +6,7 @@ header even in flat black and white, is 5 more.
 """
 
 import functools
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -28,6 +29,14 @@ STEPS = np.array([step for _, _, step in COEFFICIENTS], np.float32)
 LUMA = np.array([0.299, 0.587, 0.114], np.float32)
 TOLERANCE, ROUNDS = 0.3, 16
 SOFTEN = 0.3
+STRIP = 500_000  # pixels
+
+
+def strips(pixels: Pixels) -> Iterator[slice]:
+    """Slices of rows, in whole blocks. The last one takes the rows that are left over too."""
+    height, rows = len(pixels), max(STRIP // pixels.shape[1] // 8, 1) * 8
+    for top in range(0, height - 7, rows):
+        yield slice(top, top + rows if top + rows < height - 7 else height)
 
 
 @functools.cache

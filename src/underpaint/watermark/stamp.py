@@ -10,8 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from underpaint.media.arrays import Pixels
-from underpaint.reversible.dct import layout
-from underpaint.reversible.dct.aont import stream
+from underpaint.watermark import layout
+from underpaint.watermark.aont import stream
 
 COMMON = 160  # bits of the mark that all models share
 OWN = layout.MIN_BLOCKS - COMMON

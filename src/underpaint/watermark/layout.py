@@ -14,8 +14,8 @@ lazy from reedsolo import ReedSolomonError, RSCodec
 
 from underpaint.errors import UnderpaintError
 from underpaint.media.arrays import Pixels, size_of
-from underpaint.reversible.dct import qim
-from underpaint.reversible.dct.aont import stream, xor
+from underpaint.watermark import qim
+from underpaint.watermark.aont import stream, xor
 
 MARK = np.unpackbits(np.frombuffer(stream(b"underpaint mark", 32), np.uint8))
 MARK_ERRORS = 76  # of 256 bits; chance gets this close less than once in 10^10 pictures
