@@ -16,6 +16,7 @@ LAG = 8  # levels; broad colour that lagged by more would leave a trail behind w
 DOUBT = 14  # the change in levels, after warping, at which it has no share
 FLOW_SIDE = 480  # motion is found at about this size
 PARALLAX = 0.08  # pixels at that size; if most details stray further, no one motion is the camera's
+SMOOTHNESS = 80  # of a careful flow; four times the usual, so that strokes bend less
 WINDOW = 15  # pixels at that size, over which a motion is judged
 TRUST_BITS = 7  # so that a product with a difference of bytes fits 16
 TRUST = (np.maximum(1 - np.arange(256) / DOUBT, 0) ** 0.5 * 2**TRUST_BITS).astype(np.uint8)
@@ -47,6 +48,7 @@ class Motion:
             finder = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_ULTRAFAST)
             finder.setFinestScale(1)
             finder.setVariationalRefinementIterations(3 if self._careful else 0)
+            finder.setVariationalRefinementAlpha(SMOOTHNESS)
             flow = finder.calc(now[0], then[0], None)
             if self._careful:
                 flow = _steadied(flow, now[0], then[0])

@@ -33,9 +33,9 @@ from underpaint.render.warping import resized_flow, warped
 
 INTERVAL = 6  # frames between keyframes
 URGENT = 0.17  # the share of the picture that is wrong, at which the next one cannot wait
-AT_REST = 0.12  # pixels a frame; less flow is noise
-NOISE, WRONG = 4, (14, 26)  # levels: changes that are ignored, and those that need new paint
-RENEWAL = 0.6  # the share of new paint where the scene has only moved; warping dulls the old
+AT_REST = 0.06  # pixels a frame; less flow is noise
+NOISE, WRONG = 5, (14, 26)  # levels: changes that are ignored, and those that need new paint
+RENEWAL = 0.5  # the share of new paint where the scene has only moved; warping dulls the old
 INERTIA = 0.5
 WEAR = 0.03  # of a stroke's life, for each keyframe in which it moves; stretching wears it too
 FACE_INTERVAL = 2  # keyframes between searches for faces
