@@ -57,6 +57,11 @@ def test_it_takes_a_frame_of_a_clip(cli):
     assert abs(int(load("clip-styles.jpg")[40, 60, 1]) - 100) < 5
 
 
+def test_a_time_applies_to_the_clips_among_stills():
+    sheet = compare([video("clip.mp4"), photo(name="rocket")], "sea", at=0.2, strength=0)
+    assert places_of(photo(name="rocket"), sheet) == 2
+
+
 @pytest.mark.parametrize(
     "words",
     [

@@ -85,6 +85,11 @@ def test_the_photo_mode_keeps_the_depth_of_floats():
         (lambda x: x.replace(weights=1), "list of numbers"),
         (lambda x: x.replace(keep_colors="no"), "True or False"),
         (lambda x: x.replace(model=5), "not int"),
+        (lambda x: x.replace(stroke=np.ones(2)), "not an array"),
+        (lambda x: x.replace(size=True), "whole number"),
+        (lambda x: x.replace(reversible=True, passphrase=b"open"), "not bytes"),
+        (lambda _: restore(photo(), 1234), "not int"),
+        (lambda x: x.write("a.png", "b\0.png"), "null character"),
     ],
 )
 def test_a_wrong_type_is_told_what_to_do(unchanged, call, advice):

@@ -2,7 +2,7 @@
 
 import logging
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
@@ -12,6 +12,7 @@ from underpaint.errors import UnderpaintError
 from underpaint.keywords import as_list
 from underpaint.media.arrays import Pixels, resize, size_of
 from underpaint.media.clips import Progress
+from underpaint.media.files import clip_path
 from underpaint.media.pictures import Source, name_of
 from underpaint.media.saving import Picture
 from underpaint.media.sheets import contact_sheet, layout_for
@@ -49,7 +50,7 @@ def compare(
         options: As for `Stylizer`.
     """
     fitting = Options(size=size, enlarge=options.pop("enlarge", False))
-    stills = (wipe(still_of(picture, at)) for picture in _listed(pictures, "pictures"))
+    stills = map(wipe, _stills(_listed(pictures, "pictures"), at))
     photos = [resize(x, fitting.result_size(size_of(x))) for x in stills]
     looks = _looks(names() if styles is None else _listed(styles, "styles"))
     layout_for(list(map(size_of, photos)), len(looks) + 1)  # one too large is refused now
@@ -67,6 +68,13 @@ def compare(
     if len(cells) == 1:
         raise UnderpaintError("none of these styles can be used")
     return Picture(contact_sheet(cells))
+
+
+def _stills(pictures: list[Source], at: Time) -> Iterator[Pixels]:
+    """Among clips, still pictures ignore `at`. By themselves, they refuse it."""
+    moves = [clip_path(picture) is not None for picture in pictures]
+    for picture, is_clip in zip(pictures, moves, strict=True):
+        yield still_of(picture, at if is_clip or not any(moves) else 0)
 
 
 def _paintings(

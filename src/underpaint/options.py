@@ -63,6 +63,9 @@ class Options:
     """how long the methods best and gatys optimise (default: 100)"""
 
     def __post_init__(self) -> None:
+        for name, value in options_in(self).items():
+            if isinstance(value, np.ndarray):  # the rules below could not compare it
+                raise UnderpaintError(f"{name} must be one value, not an array")
         is_multiple = isinstance(self.stroke, Real) and 0 < float(self.stroke) <= MAX_STROKE
         rules = {
             "mode": (self.mode in (None, *get_args(Mode)), "art or photo"),
@@ -199,4 +202,5 @@ def _is_share(value: object) -> bool:
 
 
 def _is_count(value: object) -> bool:
-    return value is None or (isinstance(value, Integral) and int(value) > 0)
+    number = isinstance(value, Integral) and not isinstance(value, bool) and int(value) > 0
+    return value is None or number

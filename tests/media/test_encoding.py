@@ -234,3 +234,12 @@ def test_a_pipe_that_holds_no_video_gets_one_line():
 def test_a_file_on_standard_input_is_never_overwritten():
     with video("a.mkv").open("rb") as file:
         assert b"is an input" in piped("-o", "a.mkv", "--overwrite", stdin=file).stderr
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="it has no /dev/stdout")
+def test_standard_output_is_never_added_to_an_input():
+    before = (source := video("a.mkv")).read_bytes()
+    command = [sys.executable, "-m", "underpaint", "stylize", source, "-s", "sea", "-o", "-"]
+    with source.open("ab") as file:
+        done = subprocess.run(command, stdout=file, stderr=subprocess.PIPE, check=False)
+    assert (b"is an input" in done.stderr, source.read_bytes()) == (True, before)

@@ -38,7 +38,10 @@ class Job:
                     f"{self.source}: is a still picture, and a pipe carries video"
                 )
             saving.format_for(self.target)
-        paths = [] if self.target == PIPE else [self.target]
+        if self.target == PIPE:
+            inputs.protect_standard_output()
+            return
+        paths = [self.target]
         if self.as_frames:
             names = Numbering.of(self.target)
             saving.format_for(names.path(1))
@@ -81,6 +84,11 @@ class Inputs:
         if os.path.lexists(real) and not overwrite:
             raise OutputExistsError(target)
 
+    def protect_standard_output(self) -> None:
+        """Raise `UnderpaintError` if a shell has sent standard output into an input."""
+        if os.path.isfile(path := Path("/dev/stdout")) and _identity(path) in self._identities:
+            raise UnderpaintError("standard output: is an input, and is never overwritten")
+
     @contextmanager
     def guard(self, target: Path, overwrite: bool) -> Iterator[None]:
         """`protect` the file `target` now, and again at the instant that the block writes it.
@@ -120,6 +128,8 @@ def check_writing(source: object, output: object, overwrite: bool, skip_existing
             "write takes paths; for a picture in memory or an open file, "
             "call stylizer(picture).save(file, format)"
         )
+    if "\0" in f"{source}{output}":
+        raise UnderpaintError("a path cannot hold a null character")
     if overwrite and skip_existing:
         raise UnderpaintError("an output that exists is either overwritten or skipped, not both")
 

@@ -39,6 +39,7 @@ class Hider(Protocol):
 
 def choose_hider(model: Model, hider: Model | None, passphrase: str | None) -> Hider:
     """The way of `hider` if one is given, else that of `model` if it hides, else the DCT."""
+    _check_type(passphrase)
     if passphrase == "":
         raise UnderpaintError("the passphrase is empty")
     if hider is None and isinstance(model.manifest, HidingManifest):
@@ -58,8 +59,14 @@ def restore(
     Raises `NothingHiddenError`, `DamagedError` or `PassphraseError` rather than give a wrong one.
     Only a model that learned to read changed pictures guesses at one, and logs a warning.
     """
+    _check_type(passphrase)
     loaded = None if model is None else load_model(model)
     hider: Hider = DctHider(passphrase)
     if loaded and isinstance(loaded.manifest, HidingManifest):
         hider = NeuralHider(loaded)
     return hider.restore(source := buffered(source)).tagged(read_metadata(source))
+
+
+def _check_type(passphrase: object) -> None:
+    if not isinstance(passphrase, str | None):
+        raise UnderpaintError(f"a passphrase is a str, not {type(passphrase).__name__}")

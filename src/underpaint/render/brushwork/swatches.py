@@ -1,6 +1,7 @@
 """Which parts of a style's picture are brushwork to reuse, and not a face or a signature."""
 
 import functools
+import logging
 
 import numpy as np
 
@@ -15,6 +16,9 @@ from underpaint.style.style import Style
 SIDE = 576
 EDGE = 0.012  # of each side, where a scan shows the canvas's edge
 CORNER = 0.09, 0.28  # the height and width of the bottom corners, where painters sign
+EVEN = 2  # the range of a palette, in CIELAB, under which a painting shows nothing of the photo
+
+log = logging.getLogger(__name__)
 
 
 @functools.lru_cache(maxsize=6)
@@ -22,7 +26,13 @@ CORNER = 0.09, 0.28  # the height and width of the bottom corners, where painter
 def atlas_of(mix: Mix) -> Atlas:
     """Of styles that have their pictures. The last few are kept, as a studio asks again."""
     pairs = zip(mix.styles, mix.shares, strict=True)
-    return Atlas([_swatch(style, share) for style, share in pairs if share > 1e-3])
+    atlas = Atlas([_swatch(style, share) for style, share in pairs if share > 1e-3])
+    if np.ptp(np.percentile(atlas.palette, (1, 99), axis=0), axis=0).max() < EVEN:
+        log.warning(
+            "this style is one even tone from afar, so little of the photo will show; "
+            "give one with lights and darks, or a larger style mask"
+        )
+    return atlas
 
 
 def _swatch(style: Style, share: float) -> Swatch:
