@@ -33,9 +33,9 @@ def test_a_saved_style_is_exact_and_small(style):
 
 
 @pytest.mark.parametrize("options", [{}, {"method": "fast"}, {"mode": "photo"}])
-@pytest.mark.parametrize("mask", [None, np.indices((96, 128))[1] < 80])
+@pytest.mark.parametrize("mask", [None, np.indices((384, 512))[1] < 320])
 def test_a_saved_style_paints_as_its_picture_does(cli, options, mask):
-    picture = save(photo(128, 96, "astronaut"), "a.png")
+    picture = save(photo(512, 384, "astronaut"), "a.png")  # JPEG shifts the colours of a tiny one
     words = () if mask is None else ("--mask", save(mask, "mask.png"))
     assert cli("save-style", picture, *words) == (0, [])
     given = Stylizer(picture, style_mask=mask, **options).paint(photo())
