@@ -71,3 +71,7 @@ def test_a_face_under_transparency_is_not_found():
 @pytest.mark.parametrize("shade", [0, 180, 255])
 def test_an_empty_picture_of_any_size_has_no_face(shape, shade):
     assert find_faces(np.full((*shape, 3), shade, np.uint8)) == []
+
+
+def test_a_cup_that_fills_the_picture_is_no_face():
+    assert find_faces(photo(600, 400)) == []

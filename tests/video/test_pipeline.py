@@ -3,6 +3,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from PIL import Image
 from samples import PAINTING, error, files_here, load, photo, save, strokes, video
 
 from underpaint import Stylizer, UnderpaintError
@@ -153,3 +154,11 @@ def test_a_failure_in_mid_clip_leaves_no_file_and_no_thread(stylizer):
         stylizer.write("a.mp4", "b.mp4", progress=fail)
     assert set(threading.enumerate()) <= before
     assert files_here() == ["a.mp4"]
+
+
+def test_strokes_keep_their_size_and_contrast_through_a_long_zoom(brushwork):
+    scene = Image.fromarray(photo(600, 400))
+    boxes = ((3 * i, 2 * i, 600 - 3 * i, 400 - 2 * i) for i in range(48))
+    frames = [np.array(scene.resize((240, 160), box=box)) for box in boxes]
+    *_, last = brushwork.stream(frames)
+    assert strokes(last, 1).std() > 0.75 * strokes(brushwork.paint(frames[-1]), 1).std()

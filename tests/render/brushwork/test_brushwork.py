@@ -12,6 +12,7 @@ from samples import MODELS, PAINTING, error, load, photo, save, strokes
 
 from underpaint import Model, Stylizer, UnderpaintError, preview, restore
 from underpaint.models.folder import SHIPPED
+from underpaint.render.brushwork.atlas import Atlas, Swatch
 
 PHOTO = photo(600, 400)
 
@@ -166,3 +167,19 @@ def test_the_shipped_model_and_the_processor_change_nothing(painted):
 def test_what_does_not_go_with_it_is_refused(style, options):
     with pytest.raises(UnderpaintError, match=next(iter(options))):
         Stylizer(style, **options)
+
+
+def test_a_mix_keeps_near_its_weights():
+    red, blue = dots((200, 20, 20), (255, 190, 170)), dots((20, 20, 200), (170, 190, 255))
+    painting = Stylizer([red, blue], weights=[1, 3]).paint(PHOTO)
+    assert 0.1 < np.mean(painting[..., 0] > painting[..., 2]) < 0.45
+
+
+def test_an_object_is_told_from_the_marks_round_it():
+    lines = np.random.default_rng(0).normal(128, 30, (400, 1, 1)).clip(0, 255).astype(np.uint8)
+    picture = np.tile(lines, (1, 400, 3))
+    picture[150:230, 150:230] = photo(80, 80, "astronaut")
+    objects = Atlas([Swatch(picture, np.ones((8, 8), np.float32))]).levels[0].objects
+    middle = round(len(objects) * 190 / 400)
+    assert objects[middle, middle] > 0.9
+    assert objects[: len(objects) // 4].max() < 0.5

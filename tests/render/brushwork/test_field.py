@@ -72,3 +72,12 @@ def test_a_plain_patch_has_no_contrast_and_twice_the_pattern_four_times_as_much(
     )
     assert plain < 0.01
     assert (double / single, lighter / single) == pytest.approx((4, 1), rel=0.02)
+
+
+def test_higher_paint_covers_lower():
+    atlas = np.zeros((8, 32, 4), np.uint8)
+    atlas[:, 16:] = 255  # white and high, beside black and low
+    source = np.array([[4 + 4j, 26 + 4j]] * 2, np.complex64)
+    field = Field(source, np.ones_like(source), (3, 3), 3)
+    assert field.vote(atlas[..., :3].copy(), 1, (3, 3))[1, 1, 0] in (127, 128)
+    assert field.vote(atlas, 1, (3, 3)).min() > 250

@@ -135,7 +135,7 @@ def _model_face(mapped: Floats, blush: Floats, photo: Floats, face: Face, atlas:
     mapped, photo = mapped[box], photo[box]
     skin, given = (np.median(x[inner > 0], 0) for x in (photo, mapped))
     light = np.clip(given[0], min(FACE_LIGHT[0], skin[0] + 8), FACE_LIGHT[1])
-    light = max(light, min(skin[0], np.quantile(atlas.palette[:, 0], 0.8), FACE_LIGHT[1]))
+    light = max(light, min(skin[0], np.quantile(atlas.palette[:, 0], 0.97), FACE_LIGHT[1]))
     wanted = np.array([light, *skin[1:]], np.float32)
     distances = (((atlas.palette - wanted) * (0.7, 1, 1)) ** 2).sum(1)
     tone = atlas.palette[distances.argpartition(100)[:100]].mean(0)
