@@ -15,7 +15,9 @@ BROAD = 5  # pixels
 LAG = 8  # levels; broad colour that lagged by more would leave a trail behind what moves
 DOUBT = 14  # the change in levels, after warping, at which it has no share
 FLOW_SIDE = 480  # motion is found at about this size
-PARALLAX = 0.08  # pixels at that size; if most details stray further, no one motion is the camera's
+# Pixels at that size, for a camera at rest and a moving one. If most details stray further from its
+# motion, the scene has depth.
+PARALLAX = 0.14, 0.08
 SMOOTHNESS = 80  # of a careful flow; four times the usual, so that strokes bend less
 WINDOW = 15  # pixels at that size, over which a motion is judged
 TRUST_BITS = 7  # so that a product with a difference of bytes fits 16
@@ -105,7 +107,7 @@ def _steadied(flow: Any, now: Any, then: Any) -> Any:
         camera, moving = np.zeros_like(flow), at_rest
     detail = mismatch(cv2.blur(now, (WINDOW, WINDOW)))
     misses = np.linalg.norm((flow - camera)[::8, ::8], axis=2)[detail[::8, ::8] > noise]
-    if len(misses) > 20 and np.median(misses) > PARALLAX:
+    if len(misses) > 20 and np.median(misses) > PARALLAX[int(camera.any())]:
         return flow
     own = np.clip(np.maximum(moving, detail * camera.any()) / noise - 1, 0, 1)
     return cv2.blendLinear(flow, camera, own, 1 - own)

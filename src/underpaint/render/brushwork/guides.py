@@ -23,7 +23,7 @@ from underpaint.render.brushwork.underpainting import Underpainting
 STRIDE = 3  # pixels of a level between nodes
 # How far the picture so far is pulled to the underpainting, at the finest and the coarsest level.
 PULL_EVEN, PULL_OUTLINE = (0.0, 0.28), (0.38, 0.85)
-PULL_FACE = 0.4
+PULL_FACE = 0.5
 # What a patch costs if it carries on a stroke: in even areas, and at outlines, which it would jag.
 COHERENCE = 0.34, 0.5
 BOLDNESS = 0.35  # at the coarse levels; at fine ones it would turn every style into wormy lines

@@ -38,6 +38,7 @@ NOISE, WRONG = 5, (14, 26)  # levels: changes that are ignored, and those that n
 RENEWAL = 0.5  # the share of new paint where the scene has only moved; warping dulls the old
 INERTIA = 0.5
 WEAR = 0.03  # of a stroke's life, for each keyframe in which it moves; stretching wears it too
+NEWCOMER = 0.75  # the confidence that a face needs to join a shot; a false one would pop
 FACE_INTERVAL = 2  # keyframes between searches for faces
 
 
@@ -120,7 +121,7 @@ class Keyframe:
         kept = warped(self.subject, offsets, sharp=True) + self.change
         return type(self)(
             _mixed(old, new, wrong),
-            _mixed(old, new, renewed),
+            _as_crisp(_mixed(old, new, renewed), new, moved),
             field,
             _mixed(kept, subject, renewed),
             np.where(stale > 0.5, _new_life(subject, number), life),
@@ -132,6 +133,18 @@ class Keyframe:
 def _mixed[T: np.generic](old: NDArray[T], new: NDArray[T], share: Floats) -> NDArray[T]:
     share = cv2.resize(share, old.shape[1::-1])
     return cv2.blendLinear(old, new, 1 - share, share)
+
+
+def _as_crisp(mixed: Pixels, new: Pixels, where: Floats) -> Pixels:
+    """Warping and mixing dull the finest marks. Give them the new painting's contrast again."""
+    sigma = 0.9 * len(new) / len(where)
+    own, theirs = (
+        cv2.subtract(x, cv2.GaussianBlur(x, (0, 0), sigma), dtype=cv2.CV_32F)
+        for x in (cv2.cvtColor(painting, cv2.COLOR_RGB2GRAY) for painting in (mixed, new))
+    )
+    has, wanted = (blur(resized(abs(x), size_of(where)), 12) + 0.3 for x in (own, theirs))
+    gain = cv2.resize(where * np.clip(wanted / has - 1, 0, 0.5), size_of(new))
+    return cv2.add(mixed, spread(gain * own), dtype=cv2.CV_8U)
 
 
 def _from_outside(offsets: Floats) -> Floats:
@@ -179,8 +192,10 @@ def _merged(tracked: Sequence[Face], found: Sequence[Face]) -> list[Face]:
     """A face that is found again keeps its box while that fits, so that its paint stays."""
     faces = []
     for face in found:
-        known = max(tracked, key=lambda other: overlap(face, other), default=face)
-        faces.append(
-            replace(known, confidence=face.confidence) if overlap(face, known) > 0.6 else face
-        )
+        known = max(tracked, key=lambda other: overlap(face, other), default=None)
+        fit = overlap(face, known) if known else 0
+        if known and fit > 0.6:
+            faces.append(replace(known, confidence=face.confidence))
+        elif fit > 0.2 or face.confidence >= NEWCOMER:
+            faces.append(face)
     return faces + [x for x in tracked if all(overlap(x, face) < 0.2 for face in faces)]

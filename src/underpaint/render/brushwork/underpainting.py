@@ -25,13 +25,14 @@ OWN_LIGHT = 0.6  # the share of the photo's own details, against those that the 
 CONTRASTS = (1.0, 2.3, 2.2)  # of those details in each band, against the style's
 MAX_GAIN = 3.5
 BALANCE = 0.25  # the most by which detail follows the photo and the style
+BACKGROUND = 0.16  # how much less detail the rest needs when faces carry the picture
 EVENNESS = 0.13
 FACE_CONTRAST = 11  # the least deviation of lightness within a face
 FACE_LIGHT = (50, 72)  # where its mean should lie, to leave room for that
 SMALL_FACE = 110  # canvas pixels; a taller face needs less care
 SKIN = 0.8  # how far skin keeps to the style's nearest colour
 MAX_BLUSH = 26
-BLUSH = 0.8  # how far, in a colourful style, it is glazed back to its own
+BLUSH = 0.68  # how far, in a colourful style, it is glazed back to its own
 
 
 @dataclass(frozen=True)
@@ -85,7 +86,9 @@ def underpaint(photo: Pixels, faces: Sequence[Face], manner: Manner) -> Underpai
     mapped = manner.colours(plain)
     light, painted = (np.ascontiguousarray(x[..., 0]) for x in (plain, mapped))
     mapped[..., 0] = _relit(painted, light, manner.atlas)
-    blush, detail = np.zeros_like(mapped), manner.detail + _drowning(light, manner.atlas)
+    sitters = min(sum(face.width * face.height for face in faces) / 0.015, 1)
+    detail = manner.detail + _drowning(light, manner.atlas) - BACKGROUND * sitters
+    blush = np.zeros_like(mapped)
     for face in faces:
         _model_face(mapped, blush, plain, face, manner.atlas)
     return Underpainting(to_rgb(mapped), lab, tensor, where, blush, detail, manner)
@@ -94,7 +97,7 @@ def underpaint(photo: Pixels, faces: Sequence[Face], manner: Manner) -> Underpai
 def _drowning(light: Floats, atlas: Atlas) -> float:
     """Above 0 if the style's marks would drown the photo's forms, and below if they hardly show."""
     forms = (blur(light, 1.7) - blur(light, 10)).std()
-    ratio = (atlas.contrasts[1] + 0.1) / (0.55 * forms + 0.1)
+    ratio = (atlas.contrasts[1] + 0.1) / (0.5 * forms + 0.1)
     return float(np.clip(0.3 * np.log2(ratio), -BALANCE, BALANCE))
 
 
