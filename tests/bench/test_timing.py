@@ -5,7 +5,7 @@ import pytest
 
 from underpaint import UnderpaintError
 from underpaint.bench.timing import command, filmed
-from underpaint.video.flow import Motion
+from underpaint.video.flow import MotionTracker
 from underpaint.video.shot import CutDetector, thumbnail_of
 
 
@@ -20,10 +20,9 @@ def test_a_command_that_fails_is_not_measured():
 
 
 def test_the_filmed_scene_is_one_shot_with_motion_that_no_camera_explains():
-    frames, cuts, motion = list(islice(filmed(320, 180), 60)), CutDetector(), Motion(careful=True)
+    frames, cuts = list(islice(filmed(320, 180), 60)), CutDetector()
     assert not any(cuts.is_cut(thumbnail_of(frame)) for frame in frames)
-    for frame in frames[:2]:
-        motion.follow(frame)
+    _, motion = map(MotionTracker(careful=True).follow, frames[:2])
     least, usual, most = np.percentile(motion.flow[..., 0], (1, 50, 99))
     assert least + 1 < usual < most - 0.3
     assert usual > 0.5

@@ -94,7 +94,7 @@ class Renderer(Protocol):
     keeps_depth: ClassVar[bool]
     """Whether it takes and gives 16 bits too."""
     flow: ClassVar[Literal["quick", "careful"] | None]
-    """The optical flow that `frame` needs from its past, if any."""
+    """The optical flow that `frame` needs, if any. `Past.blend` takes the quick one."""
 
     def view_size(self, size: tuple[int, int]) -> tuple[int, int]:
         """The width and height of the view of a photo of this size."""

@@ -1,7 +1,6 @@
 """Applying a colour table to a picture, quickly."""
 
-from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -9,6 +8,7 @@ lazy import cv2
 
 from underpaint.media.arrays import Pixels
 from underpaint.media.cube import Table, interpolation
+from underpaint.media.parallel import in_parallel
 
 RUN = 125_000  # pixels that are mapped at a time, within the processor's cache
 FINEST = 127  # nodes; OpenCV's remap takes under 32,767 rows, and there are 256 for each node
@@ -16,23 +16,18 @@ FINEST = 127  # nodes; OpenCV's remap takes under 32,767 rows, and there are 256
 
 def look_up(table: Table, photo: Pixels) -> Pixels:
     """RGB of 8 or 16 bits through a table, interpolated trilinearly."""
-    result, rows = np.empty(photo.shape, photo.dtype), max(RUN // photo.shape[1], 1)
+    result = np.empty(photo.shape, photo.dtype)
+    rows = min(max(RUN // photo.shape[1], 1), 32_000)
     quick = photo.dtype == np.uint8 and len(table) <= FINEST and photo.size > 256 * len(table) ** 2
     convert = _by_levels(table) if quick else _by_slices(table, np.iinfo(photo.dtype).max)
 
-    def run(top: int, bottom: int) -> None:
+    def run(top: int) -> None:
         for left in range(0, photo.shape[1], 32_000):
-            part = np.s_[top:bottom, left : left + 32_000]
+            part = np.s_[top : top + rows, left : left + 32_000]
             result[part] = convert(photo[part])
 
-    in_strips(run, range(0, len(photo), min(rows, 32_000)), photo)
+    in_parallel(run, range(0, len(photo), rows))
     return result
-
-
-def in_strips(run: Callable[[int, int], None], tops: Sequence[int], photo: Pixels) -> None:
-    """Call `run` with the top and bottom of each strip, on several threads for a large photo."""
-    with ThreadPoolExecutor(min(cv2.getNumThreads(), 4, 1 + photo.size // (24 * RUN))) as pool:
-        list(pool.map(run, tops, [*tops[1:], len(photo)]))
 
 
 def _stacked(table: Table) -> Table:

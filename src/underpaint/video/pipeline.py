@@ -1,10 +1,12 @@
 """The way of a frame: decode, infer, render, encode.
 
-For a file, decoding and inference each run a few frames ahead in a thread of their own, while the
-caller's thread renders and encodes. For a stream, the caller's thread does everything.
+For a file, decoding, inference and rendering each run a few frames ahead in a thread of their own,
+while the caller's thread encodes. For a stream, the caller's thread does them in turn. In both, the
+optical flow is found beside the inference.
 """
 
 from collections.abc import Callable, Generator, Sequence
+from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import replace
 from itertools import batched, count, groupby
@@ -53,24 +55,33 @@ class Pipeline:
                     yield items, [(draft, cue) for draft, (_, cue) in drafts]
 
         def rendered() -> Items:
-            done = count(1)
             with closing(ahead(inferred())) as batches:
                 for items, drafts in batches:
                     for item in items:
                         if isinstance(item, Frame):
                             item = replace(item, pixels=self._render(*drafts.pop(0)))
-                            if report:
-                                report(next(done), clip.count)
                         yield item
 
-        with closing(rendered()) as items:
+        def reported() -> Items:
+            done = count(1)
+            with closing(ahead(rendered())) as items:
+                for item in items:
+                    if report and isinstance(item, Frame):
+                        report(next(done), clip.count)
+                    yield item
+
+        with closing(reported()) as items:
             write(replace(clip, items=items))
 
     def _infer(self, frames: Sequence[tuple[Pixels, Cue]]) -> list[Draft | Pixels]:
         """Do the work on these frames that needs no earlier painting. Some are finished by it."""
+        with ThreadPoolExecutor(1) as beside:
+            return self._drafts([self._take(self._clean(x), cue, beside) for x, cue in frames])
+
+    def _drafts(self, takes: Sequence[Take | Pixels]) -> list[Draft | Pixels]:
+        """Run the inference on takes of one size together."""
         painter = self._painter
         drafts: list[Draft | Pixels] = []
-        takes = (self._take(self._clean(frame), cue) for frame, cue in frames)
         for _, alike in groupby(takes, lambda x: isinstance(x, Take) and x.canvas.view.shape):
             group = list(alike)
             drafts += [done for done in group if not isinstance(done, Take)]
@@ -83,7 +94,7 @@ class Pipeline:
             drafts += zip(batch, batched(found, len(painter.mixes), strict=True), strict=True)
         return drafts
 
-    def _take(self, frame: Pixels, cue: Cue) -> Take | Pixels:
+    def _take(self, frame: Pixels, cue: Cue, beside: Executor) -> Take | Pixels:
         """A `Take` of the frame; or its finished result, if that depends on no other frame."""
         frame = self._painter.fit(frame)
         if cue.share == 0:
@@ -91,7 +102,7 @@ class Pipeline:
             return self._painter.unpainted(frame, cue.masks)
         if self._painter.is_framewise:
             return _ramped(self._painter.paint(frame, cue.masks), frame, cue)
-        return self._shot_of(to_eight_bits(frame)).take(frame, cue.masks)
+        return self._shot_of(to_eight_bits(frame)).take(frame, cue.masks, beside)
 
     def _shot_of(self, frame: Pixels) -> Shot:
         """The current shot; or a new one, at a cut or where the size or the bars change."""

@@ -1,6 +1,7 @@
 """Shots: finding the cuts between them, and the state that keeps each one steady."""
 
 from collections.abc import Sequence
+from concurrent.futures import Executor, Future
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -13,7 +14,7 @@ from underpaint.render.panoramas import wrapped
 from underpaint.render.renderer import WHOLE, Canvas, Inference, Window
 from underpaint.render.sampling import subsample
 from underpaint.video.fades import Fade, FadeTracker
-from underpaint.video.flow import FlowBlender, Motion
+from underpaint.video.flow import FlowBlender, Motion, MotionTracker
 
 type Thumbnail = NDArray[np.float32]  # (256, 3), in levels
 
@@ -63,6 +64,8 @@ class Take:
     """The part between any bars, with the fade undone."""
     conditioning: Vector
     """A row for each region."""
+    motion: Future[Motion] | None
+    """Of the view, if the renderer needs any flow."""
 
 
 class Shot:
@@ -74,26 +77,29 @@ class Shot:
 
     def __init__(self, painter: Painter, window: Window, fades: FadeTracker) -> None:
         self._painter, self.window = painter, window
-        # Of `take`: the fade, the conditioning, and the smoothed scene and light that it suits.
+        # Of `take`: the fade, the flow, the conditioning, and the scene and light that it suits.
         self._fades, self._staleness = fades, 0.0
+        self._tracker = MotionTracker(careful=painter.renderer.flow == "careful")
         self._conditioning: Vector | None = None
-        # Of `render`: the flow, and each region's last painting.
-        self._motion = Motion(careful=painter.renderer.flow == "careful")
-        self._pasts = [FlowBlender(self._motion) for _ in painter.mixes]
+        # Of `render`: each region's last painting.
+        self._pasts = [FlowBlender() for _ in painter.mixes]
 
-    def take(self, frame: Pixels, masks: Masks = None) -> Take:
-        """Take the next frame, at the size of the result."""
+    def take(self, frame: Pixels, masks: Masks, beside: Executor) -> Take:
+        """Take the next frame, at the size of the result. One thread, `beside`, finds the flow."""
         fade = self._fades.follow(to_eight_bits(frame[self.window]))
         unfaded = fade.undo(frame, smooth=self._painter.renderer.replaces_pixels)
         canvas = self._painter.canvas(unfaded, self.window, masks)
+        needs_flow = self._painter.renderer.flow
+        motion = beside.submit(self._tracker.follow, canvas.view) if needs_flow else None
         self._conditioning = self._followed(canvas)
-        return Take(self, frame, fade, canvas, self._conditioning)
+        return Take(self, frame, fade, canvas, self._conditioning, motion)
 
     def render(self, take: Take, inferences: Sequence[Inference]) -> Pixels:
         """The finished frame, from what was inferred for each of its regions."""
         canvas, renderer = take.canvas, self._painter.renderer
-        if renderer.flow:
-            self._motion.follow(canvas.view)
+        if take.motion:
+            for past in self._pasts:
+                past.motion = take.motion.result()
         regions = zip(canvas.regions, inferences, self._pasts, strict=True)
         paintings = (take.fade.redo(renderer.frame(canvas, *region)) for region in regions)
         painting = self._painter.compose(self._as_given(take), paintings)

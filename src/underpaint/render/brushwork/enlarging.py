@@ -1,13 +1,13 @@
 """A painting beyond the size of its style's own pixels, which is still crisp at 100%."""
 
 import math
-from concurrent.futures import ThreadPoolExecutor
 from itertools import product
 
 import cv2
 import numpy as np
 
 from underpaint.media.arrays import Pixels
+from underpaint.media.parallel import in_parallel
 from underpaint.render.brushwork.atlas import Atlas
 from underpaint.render.brushwork.field import Field
 from underpaint.render.brushwork.filters import Size, remap, turn_by
@@ -26,7 +26,8 @@ def enlarged(painting: Pixels, field: Field, atlas: Atlas, size: Size) -> Pixels
     bristles = Bristles(field, atlas, size, BRISTLES * min(doublings, 2.5))
     window = np.ones((2 * math.ceil(reach * 0.6) + 1,) * 2, np.uint8)
 
-    def finish(top: int, left: int) -> None:
+    def finish(corner: tuple[int, int]) -> None:
+        top, left = corner
         rows, columns = slice(top, top + TILE[0]), slice(left, left + TILE[1])
         above, before = min(top, 2 * reach), min(left, 2 * reach)
         seen = soft[top - above : rows.stop + 2 * reach, left - before : columns.stop + 2 * reach]
@@ -36,9 +37,7 @@ def enlarged(painting: Pixels, field: Field, atlas: Atlas, size: Size) -> Pixels
         kept = steep[above : above + TILE[0], before : before + TILE[1]]
         result[rows, columns] = cv2.addWeighted(kept, 1, bristles(rows, columns), 1, -128)
 
-    corners = product(range(0, size[1], TILE[0]), range(0, size[0], TILE[1]))
-    with ThreadPoolExecutor(cv2.getNumThreads()) as pool:
-        list(pool.map(lambda corner: finish(*corner), corners))
+    in_parallel(finish, product(range(0, size[1], TILE[0]), range(0, size[0], TILE[1])))
     return result
 
 

@@ -3,6 +3,7 @@
 Maps are float32 (h, w, 3, 4): in each cell, the matrix that takes (R, G, B, 1) in [0, 1] to RGB.
 """
 
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -10,8 +11,9 @@ from numpy.typing import NDArray
 lazy import cv2
 
 from underpaint.media.arrays import Pixels, size_of
+from underpaint.media.parallel import in_parallel
 from underpaint.render.grading.grade import TO_YIQ, in_gamut
-from underpaint.render.tables import RUN, in_strips
+from underpaint.render.tables import RUN
 
 type Maps = NDArray[np.float32]
 
@@ -81,7 +83,8 @@ def apply(maps: Maps, photo: Pixels) -> Pixels:
     breaks[:: max(RUN // width, 1)] = True
     starts = np.flatnonzero(breaks)
 
-    def run(top: int, bottom: int) -> None:
+    def run(strip: tuple[int, int]) -> None:
+        top, bottom = strip
         colours = np.array(cv2.split(photo[top:bottom]), np.float32)
         channels: list[Any] = []
         for line in lines[above[top] : above[top] + 2].transpose(1, 2, 0, 3):
@@ -91,5 +94,5 @@ def apply(maps: Maps, photo: Pixels) -> Pixels:
             channels.append(cv2.addWeighted(total, 1, total, 0, 0, dtype=depth))  # round and clip
         cv2.merge(channels, result[top:bottom])
 
-    in_strips(run, starts.tolist(), photo)
+    in_parallel(run, pairwise([*starts.tolist(), len(photo)]))
     return result
