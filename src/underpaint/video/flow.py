@@ -155,10 +155,8 @@ def _blended(painting: Pixels, grey: Pixels, earlier: Any, recoloured: Any) -> P
     def blend(rows: slice) -> None:
         above = min(rows.start, BROAD // 2)
         seen = slice(rows.start - above, rows.stop + BROAD // 2)
-        change = cv2.blur(
-            cv2.absdiff(cv2.extractChannel(earlier[seen], 3), grey[seen]), (BROAD, BROAD)
-        )
-        trust = cv2.LUT(cv2.max(change, recoloured[seen]), TRUST)
+        change = cv2.absdiff(cv2.extractChannel(earlier[seen], 3), grey[seen])
+        trust = cv2.LUT(cv2.max(cv2.blur(change, (BROAD, BROAD)), recoloured[seen]), TRUST)
         old = cv2.cvtColor(earlier[seen], cv2.COLOR_RGBA2RGB)
         gap: Any = cv2.subtract(old, painting[seen], dtype=cv2.CV_16S)
         broad = cv2.blur(gap, (BROAD, BROAD)).clip(-LAG, LAG)

@@ -20,7 +20,7 @@ type Thumbnail = NDArray[np.float32]  # (256, 3), in levels
 
 CUT = 12  # the least median change of the thumbnail at a cut, in levels
 SLOW = 0.02  # of the way to the latest survey that the conditioning goes in a frame
-STALE = 0.2  # a new survey is due when the conditioning has been hurried this far
+STALE = 0.5  # a new survey is due when the conditioning has been hurried this far
 PATIENCE = 25  # or after this many frames
 DRIFT = 0.15  # the change of light, relative to the picture's contrast, that is followed at once
 
