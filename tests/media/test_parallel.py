@@ -13,10 +13,8 @@ def threads(request, monkeypatch):
 
 
 @pytest.mark.parametrize("count", [0, 1, 20])
-def test_each_part_is_done_once(count):
-    done = []
-    in_parallel(done.append, iter(range(count)))
-    assert sorted(done) == list(range(count))
+def test_the_results_come_in_order(count):
+    assert in_parallel(str, iter(range(count))) == list(map(str, range(count)))
 
 
 def test_all_the_threads_work_at_once(threads):

@@ -30,6 +30,7 @@ FLAGS = {
     "fast, stroke native": ["--method", "fast", "--stroke", "native"],
     "photo": ["--mode", "photo"],
 }
+SHIPPED_STYLE = "starry-night"  # its statistics are saved with it
 CAMERA_RATE = 30  # frames a second
 
 
@@ -107,7 +108,9 @@ def commands(folder: Path, large: bool) -> Rows:
     style = folder / "style.jpg"
     write_picture(scene(800, 600, 1), style)
 
-    def stylize(source: Path, *options: object, runs: int = 1) -> tuple[float, float]:
+    def stylize(
+        source: Path, *options: object, runs: int = 1, style: object = style
+    ) -> tuple[float, float]:
         output = ["-o", source.with_stem("out"), "--overwrite"]
         return command("stylize", source, "--style", style, *output, *options, runs=runs)
 
@@ -125,6 +128,9 @@ def commands(folder: Path, large: bool) -> Rows:
             yield f"command, {length} frames of {height}p, {way}", figure
 
     yield from picture(1224, 816, 5)
+    for way in METHODS:
+        time, peak = stylize(folder / "photo.jpg", *FLAGS[way], runs=5, style=SHIPPED_STYLE)
+        yield f"command, 1 MP JPEG, {way}, shipped style", f"{time:.2f} s, {peak:.0f} MB"
     yield from picture(4000, 3000, 3)
     yield from hiding(folder / "photo.jpg", stylize)
     yield from video(1280, 720, 90)

@@ -4,16 +4,20 @@ import cv2
 import numpy as np
 
 from underpaint.media.arrays import Pixels, strips
+from underpaint.media.parallel import in_parallel
 
 LUMA = np.array([[0.299, 0.587, 0.114]] * 3)
 
 
 def keep_colours(painting: Pixels, photo: Pixels) -> None:
     """Leave the painting its lightness, and give it the photo's chroma."""
-    for rows in strips(photo):
+
+    def keep(rows: slice) -> None:
         given = photo[rows].astype(np.float32)
         lightened = given + cv2.transform(painting[rows] - given, LUMA)
         painting[rows] = lightened.round().clip(0, np.iinfo(photo.dtype).max)
+
+    in_parallel(keep, strips(photo))
 
 
 def weaken(painting: Pixels, photo: Pixels, strength: float) -> None:
@@ -27,7 +31,8 @@ def lay(canvas: Pixels, painting: Pixels, mask: Pixels, others: list[Pixels], la
 
     Where masks sum to less than white the photo shows through; where to more, they share.
     """
-    for rows in strips(canvas):
+
+    def mix(rows: slice) -> None:
         new, *rest = (m[rows].astype(np.float32) for m in (mask, *others))
         old = sum(rest[:laid], np.maximum(255 - sum(rest, new), 0)) + np.float32(1e-4)
         if canvas.dtype == np.uint8:
@@ -35,3 +40,5 @@ def lay(canvas: Pixels, painting: Pixels, mask: Pixels, others: list[Pixels], la
         else:  # OpenCV blends no 16 bits
             above, below = (x[rows].astype(np.float32) for x in (painting, canvas))
             canvas[rows] = (below + (above - below) * (new / (new + old))[..., None]).round()
+
+    in_parallel(mix, strips(canvas))

@@ -9,6 +9,7 @@ import cv2
 import numpy as np
 
 from underpaint.media.arrays import Pixels, scaled, size_of
+from underpaint.media.parallel import in_parallel
 from underpaint.render.brushwork import patches
 from underpaint.render.brushwork.filters import (
     Floats,
@@ -81,7 +82,9 @@ class Level:
         self.projection = patches.fit_projection(pixels[:2048])
         self.keys = pixels @ self.projection
         self.covariance = np.cov(self.keys[:2048].T)
-        self.bold = float(np.quantile(patches.contrast(self.keys), BOLD))
+        self.energy, contrast = (self.keys**2).sum(1), patches.contrast(self.keys)
+        self.bold = float(np.quantile(contrast, BOLD))
+        self.timid = np.maximum(self.bold - contrast, 0)
         self.unit = float(np.median(self._novelty(200, 10))) + 4
         """The scale of this style's costs."""
         forbidden = (self.density < 1e-2 * self.density.max()).astype(np.float32)
@@ -106,10 +109,10 @@ class Level:
     def _novelty(self, count: int, away: float) -> Floats:
         """For the last patches, the squared distance to the likest that is `away` pixels off."""
         few, many = self.keys[-count:], self.keys[:1024]
-        distances = few @ (-2 * many.T) + (many**2).sum(1)
+        distances = few @ (-2 * many.T) + self.energy[:1024]
         apart = abs(self.centres[-count:, None] - self.centres[:1024])
         distances[apart < min(away, apart.max() / 4)] = np.inf
-        return np.maximum(distances.min(1) + (few**2).sum(1), 0)
+        return np.maximum(distances.min(1) + self.energy[-count:], 0)
 
 
 class Atlas:
@@ -135,13 +138,13 @@ class Atlas:
 
         starts = list(accumulate((width for width, _ in sizes[:-1]), initial=0))
         image = resized(self.image, size_of(density))
-        tensor, self.levels = structure_tensor(image), list[Level]()
-        for number in range(LEVELS):
-            self.levels.append(Level(image, tensor, density, starts, number))
+        pyramid = [(image, structure_tensor(image), density)]
+        for _ in range(LEVELS - 1):
             image, tensor, density = (
-                cv2.resize(x, None, None, 1 / RATIO, 1 / RATIO, cv2.INTER_AREA)
-                for x in (image, tensor, density)
+                cv2.resize(x, None, None, 1 / RATIO, 1 / RATIO, cv2.INTER_AREA) for x in pyramid[-1]
             )
+            pyramid.append((image, tensor, density))
+        self.levels = in_parallel(lambda i: Level(*pyramid[i], starts, i), range(LEVELS))
 
         relief = _relief(self.levels[0].image)
         self._pictures = [

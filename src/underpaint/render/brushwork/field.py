@@ -9,9 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from underpaint.media.arrays import Pixels
+from underpaint.media.parallel import in_parallel
 from underpaint.render.brushwork.filters import Floats, Places, Size, look_up, remap
 
-BAND = 150_000  # pixels that are voted at a time, within the processor's cache
+BAND = 60_000  # pixels that are voted at a time, within the processor's cache
 PRECEDENCE = np.exp(np.arange(256, dtype=np.float32) / 32)  # the weight of paint by its height
 
 
@@ -68,7 +69,8 @@ class Field:
         result, height = np.empty((*size[::-1], *atlas.shape[2:]), np.uint8), BAND // size[0] + 1
         has_relief = atlas.shape[2:] == (4,)
         across = [np.tile(weight, (height, 1)) for *_, weight in columns]
-        for top in range(0, size[1], height):
+
+        def vote_band(top: int) -> None:
             band, halves, weights = slice(top, top + height), [], []
             for node, offset, weight in rows:
                 pair = []
@@ -84,6 +86,8 @@ class Field:
                 halves.append(cv2.blendLinear(*pair, left, right))
                 weights.append(weight[band, None] * (left + right))
             result[band] = cv2.blendLinear(*halves, *weights)
+
+        in_parallel(vote_band, range(0, size[1], height))
         return cv2.cvtColor(result, cv2.COLOR_RGBA2RGB) if has_relief else result
 
     def _axis(

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
+from underpaint.media.parallel import in_parallel
 from underpaint.render.brushwork import patches
 from underpaint.render.brushwork.atlas import CODEBOOK, Level
 from underpaint.render.brushwork.field import Field
@@ -50,19 +51,22 @@ class Matcher:
     def search(self, nodes: Nodes) -> tuple[Places, Places]:
         """For these nodes, the centre and turn of the best in a random part of the codebook."""
         level, queries = self._level, self._queries
-        timid = np.maximum(level.bold - patches.contrast(level.keys), 0)
-        fixed = (level.keys**2).sum(1) + look_up(self._prices, level.centres)
+        fixed = level.energy + look_up(self._prices, level.centres)
         objects = look_up(level.objects, level.centres)
-        keys = np.column_stack([-2 * level.keys, -level.coherence, timid, objects, fixed])
+        keys = np.column_stack([-2 * level.keys, -level.coherence, level.timid, objects, fixed])
         along = (self._steering * queries.turns.conj() ** 2).real
         asked = np.column_stack(
             [queries.keys, along, queries.boldness, self._shyness, np.ones_like(along)]
         )[nodes]
         best, count = np.empty(len(nodes), np.intp), SEARCHED * (4 if len(along) < 3000 else 1)
         order = self._rng.permutation(len(nodes))
-        for i, part in enumerate(np.array_split(order, max(len(nodes) * count // 200_000, 1))):
-            first = i * count % CODEBOOK
+        parts = np.array_split(order, max(len(nodes) * count // 200_000, 1))
+
+        def choose(i: int) -> None:
+            part, first = parts[i], i * count % CODEBOOK
             best[part] = first + (asked[part] @ keys[first : first + count].T).argmin(1)
+
+        in_parallel(choose, range(len(parts)))
         return level.centres[best], level.turns[best] * queries.turns[nodes].conj()
 
     def improve(self, field: Field, rounds: int, inertia: Floats | None = None) -> Field:

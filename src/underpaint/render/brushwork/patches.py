@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 
 from underpaint.media.arrays import Pixels
+from underpaint.media.parallel import in_parallel
 from underpaint.render.brushwork.filters import Floats, Places, remap
 
 RADIUS = 3.3  # pixels, at every level
@@ -37,9 +38,12 @@ def extract(image: Pixels, centres: Places, turns: Places) -> Floats:
 def describe(image: Pixels, centres: Places, turns: Places, projection: Floats) -> Floats:
     """(N, DIMENSIONS): `extract`, then `projection`."""
     keys = np.empty((len(centres), DIMENSIONS), np.float32)
-    for start in range(0, len(centres), BATCH):
+
+    def project(start: int) -> None:
         part = slice(start, start + BATCH)
         np.matmul(extract(image, centres[part], turns[part]), projection, out=keys[part])
+
+    in_parallel(project, range(0, len(centres), BATCH))
     return keys
 
 

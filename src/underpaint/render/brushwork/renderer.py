@@ -56,9 +56,10 @@ class BrushworkRenderer:
     def still(self, canvas: Canvas, region: Region) -> Pixels:
         with ThreadPoolExecutor(1) as spare:  # a new style's atlas is built meanwhile
             atlas = spare.submit(atlas_of, region.mix)
-            colours, found = _weighted_colours(canvas, region), faces.find_faces(canvas.view)
-        table = ColourMap.fit(*colours, atlas.result().palette).table
-        return paint(canvas, found, self._manner(region, table))[0]
+            colours = _weighted_colours(canvas, region)
+            fitted = spare.submit(lambda: ColourMap.fit(*colours, atlas.result().palette))
+            found = faces.find_faces(canvas.view)
+        return paint(canvas, found, self._manner(region, fitted.result().table))[0]
 
     @one_blas_thread()
     def survey(self, canvas: Canvas, region: Region) -> Vector:
