@@ -9,11 +9,11 @@ from typing import Any, ClassVar, Literal
 import numpy as np
 
 from underpaint.media.arrays import Pixels, scaled, size_of, to_eight_bits
+from underpaint.media.blas import one_blas_thread
 from underpaint.models.model import Vector
 from underpaint.options import DEFAULT_DETAIL, Options
 from underpaint.render import faces
 from underpaint.render.brushwork.atlas import BROAD, CANVAS_AREA
-from underpaint.render.brushwork.blas import one_blas_thread
 from underpaint.render.brushwork.filters import Floats, Size, blur, resized, to_lab, to_rgb
 from underpaint.render.brushwork.keyframes import Keyframe
 from underpaint.render.brushwork.painting import paint

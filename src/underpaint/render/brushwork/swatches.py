@@ -6,8 +6,8 @@ import logging
 import numpy as np
 
 from underpaint.media.arrays import resize, scaled, size_of
+from underpaint.media.blas import one_blas_thread
 from underpaint.render.brushwork.atlas import Atlas, Swatch
-from underpaint.render.brushwork.blas import one_blas_thread
 from underpaint.render.brushwork.underpainting import oval
 from underpaint.render.faces import find_faces
 from underpaint.style.mixing import Mix

@@ -7,6 +7,8 @@ import numpy as np
 
 from underpaint.errors import UnderpaintError
 from underpaint.media.arrays import Pixels, size_of
+from underpaint.media.blas import one_blas_thread
+from underpaint.media.parallel import in_parallel
 from underpaint.media.stored import Stored
 from underpaint.reversible.dct import declipping, headroom, version1, version2
 from underpaint.reversible.dct.payload import Payload
@@ -17,6 +19,7 @@ TRIED_BLOCKS = 20_000  # a larger picture needs only its safest coefficients for
 READERS = {1: version1.read, 2: version2.read}
 
 
+@one_blas_thread()
 def embed(painting: Pixels, payload: Payload, tied: bool = False) -> Pixels:
     """The RGB painting with both layers in it. If `tied`, any change to it destroys both."""
     layers = version2.write(painting, payload, tied)
@@ -51,14 +54,18 @@ def _with_layers(painting: Pixels, robust: qim.Bits, fine_layer: bytes, room: in
     """The painting, eased by `room` levels of headroom, with these bits in it."""
     width, carrier = painting.shape[1], np.empty(painting.shape, np.uint8)
     fine, eased = np.frombuffer(fine_layer, np.uint8), headroom.curve(room)
-    for rows in qim.strips(painting):
+
+    def write(rows: slice) -> None:
         blocks = slice(rows.start // 8 * (width // 8), rows.stop // 8 * (width // 8))
         values = qim.write(eased[painting[rows]], robust[blocks])
         bits = np.unpackbits(fine[rows.start * width * 3 // 8 :][: values.size // 8])
         carrier[rows] = qim.round_with(values, bits)
+
+    in_parallel(write, qim.strips(painting))
     return carrier
 
 
+@one_blas_thread()
 def extract(stored: Stored, name: object) -> Payload:
     """The payload in a picture, without its fine copy if that did not survive.
 

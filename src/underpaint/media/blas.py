@@ -1,7 +1,7 @@
-"""One thread for NumPy's matrix products while a painting is under way.
+"""One thread for NumPy's matrix products while a picture is painted, hidden or restored.
 
 They are small and many. OpenBLAS's threads gain nothing on them and spin between them, so on a busy
-machine a painting would take several times as long.
+machine the work would take several times as long.
 """
 
 import functools
@@ -11,23 +11,23 @@ from contextlib import ExitStack, contextmanager
 
 from threadpoolctl import ThreadpoolController
 
-_lock, _limit, _painters = threading.Lock(), ExitStack(), 0
+_lock, _limit, _users = threading.Lock(), ExitStack(), 0
 
 
 @contextmanager
 def one_blas_thread() -> Generator[None]:
     """The limit is the whole process's, so the last thread to leave lifts it."""
-    global _painters
+    global _users
     with _lock:
-        if not _painters:
+        if not _users:
             _limit.enter_context(_libraries().limit(limits=1))
-        _painters += 1
+        _users += 1
     try:
         yield
     finally:
         with _lock:
-            _painters -= 1
-            if not _painters:
+            _users -= 1
+            if not _users:
                 _limit.close()
 
 

@@ -1,6 +1,6 @@
 from threadpoolctl import threadpool_info, threadpool_limits
 
-from underpaint.render.brushwork.blas import _libraries, one_blas_thread
+from underpaint.media.blas import _libraries, one_blas_thread
 
 
 def threads():
