@@ -113,8 +113,10 @@ def test_what_vanishes_leaves_no_ghost(either):
     scene = photo(384, 256)
     visited = scene.copy()
     visited[100:130, 180:210] = 0, 0, 255
-    clean, before, after = (x[105:125, 185:205] for x in either.stream([scene, visited, scene]))
-    assert error(after, clean) < 0.15 * error(before, clean)
+    frames = either.stream([scene, visited, scene])
+    # Mean colours, as the place is painted anew, with other strokes.
+    clean, before, after = (x[105:125, 185:205].mean((0, 1)) for x in frames)
+    assert error(after, clean) < 0.1 * error(before, clean)
 
 
 @pytest.mark.parametrize(("method", "regions"), [("fast", 1), ("fast", 2), ("brushwork", 1)])
