@@ -117,16 +117,26 @@ def test_ccpl_figure_8(runner):
     assert load("study/figure-8.png").std() > 10
 
 
+def test_ccpl_normalised(runner):
+    assert labels(ccpl.normalised(runner)) == ["Means and deviations", "L_nor"]
+    weights = trained("sct-normalised")["weights"]
+    assert weights["normalised"] > weights["style"] == 0
+
+
 def test_ccpl_cut_from_the_command_line_does_not_repeat_itself(cli, monkeypatch):
     for name in ("cut_reduced", "cut_reduced_start"):
         monkeypatch.setattr(cut_presets, name, lambda: replace(TINY["cut"], steps=1))
+    monkeypatch.setattr(ccpl, "CUT_ARMS", [("generator", 0), ("vgg", 0.5)])
+    monkeypatch.setattr(ccpl, "CUT_SEEDS", (1, 2))
     save(photo(), "a.png")
     for part in ("trainA", "trainB", "testA", "testB"):
         (folder := Path("data/horse2zebra", part)).mkdir(parents=True)
         shutil.copy("a.png", folder)
     command = "reproduce", "ccpl-cut", "--data", "data", "--out", "study"
     assert cli(*command)[0] == 0
-    assert labels(table := cli.out) == ["CUT", "CUT + CCPL"]
+    assert labels(table := cli.out) == ["CUT", "CCPL 0.5 on vgg"]
+    assert table.count("±") == 2 * 5
+    assert [trained(f"cut-vgg-0.5-{seed}")["seed"] for seed in (1, 2)] == [1, 2]
     assert (cli(*command), cli.out) == ((0, []), table)
 
 

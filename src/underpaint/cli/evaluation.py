@@ -23,6 +23,7 @@ STUDIES = (
     "ccpl-table-2",
     "ccpl-table-3",
     "ccpl-figure-8",
+    "ccpl-normalised",
     "ccpl-cut",
     "hiding-table-1",
     "hiding-tables-2-to-5",

@@ -17,8 +17,9 @@ from underpaint.lab.export import write_model
 from underpaint.lab.methods.compact.presets import art_ablation
 from underpaint.lab.methods.compact.settings import CompactSettings
 from underpaint.lab.methods.cut import presets as cut_presets
-from underpaint.lab.methods.cut.recipe import CutWeights
+from underpaint.lab.methods.cut.recipe import CutWeights, Encoder
 from underpaint.lab.methods.sctnet import presets
+from underpaint.lab.methods.sctnet.recipe import SCTNetWeights
 from underpaint.lab.registry import build
 from underpaint.lab.studies.plots import plot_ablations
 from underpaint.lab.studies.runner import ART, Runner
@@ -48,6 +49,11 @@ TABLE_3 = {
 }
 SIDES = (256, 512, 1024)
 REDUCED_SIDE = 256
+CUT_SEEDS = 1, 2, 3
+CUT_ARMS: list[tuple[Encoder, float]] = [
+    *(("generator", weight) for weight in (0, 0.125, 0.5, 2)),
+    ("vgg", 0.5),
+]
 PAN = 21  # frames, each a pixel further
 
 
@@ -108,21 +114,42 @@ def figure_8(runner: Runner) -> str:
     return runner.keep("figure-8.md", table(rows, (*STEADINESS, "ssim", "ms a step")))
 
 
+def normalised(runner: Runner) -> str:
+    """SCTNet with CCPL, by the paper's style loss and by L_nor."""
+    found, start = _art_cases(runner), runner.train("start", presets.reduced_start(), ART)
+    arms = {
+        "Means and deviations": ("sct-ccpl", SCTNetWeights()),
+        "L_nor": ("sct-normalised", SCTNetWeights(style=0, normalised=100)),
+    }
+    rows = {}
+    for label, (name, weights) in arms.items():
+        run = runner.train(name, replace(presets.reduced(), weights=weights), ART, start)
+        rows[label] = runner.score(run, found)
+    return runner.keep("normalised.md", table(rows, (*STEADINESS, "ssim")))
+
+
 def cut(runner: Runner) -> str:
-    """CUT on horse2zebra with and without CCPL, on pans across the test horses."""
+    """CUT on horse2zebra, on pans across the test horses. Brackets hold the spread over seeds."""
     folders, start = ("horse2zebra/trainA", "horse2zebra/trainB"), None
     horses, zebras = (media_in(runner.find(f"horse2zebra/test{kind}")) for kind in "AB")
-    settings = cut_presets.cut() if runner.published else cut_presets.cut_reduced()
+    base = cut_presets.cut() if runner.published else cut_presets.cut_reduced()
     if not runner.published:
         start = runner.train("cut-start", cut_presets.cut_reduced_start(), folders)
-    side = settings.side // 8 * 8
+    side = base.side // 8 * 8
     pans = [_pan(horse, side, runner.out / "pans" / horse.stem) for horse in horses[:12]]
     found = cases(horses, zebras, Protocol(side)) + cases(pans, [], Protocol(every=5))
-    rows = {}
-    for label, name, weight in (("CUT", "cut", 0), ("CUT + CCPL", "cut-ccpl", 0.5)):
-        run = runner.train(name, replace(settings, weights=CutWeights(ccpl=weight)), folders, start)
-        rows[label] = runner.score(run, found)
-    return runner.keep("cut.md", table(rows, (*STEADINESS, "ssim", "l2")))
+    columns, means, spreads = ("sifid", "lpips_1", "temporal_1", "ssim", "l2"), {}, {}
+    for features, weight in CUT_ARMS:
+        arm, scores = replace(base, ccpl_on=features, weights=CutWeights(ccpl=weight)), []
+        for seed in CUT_SEEDS:
+            name = f"cut-{features}-{weight:g}-{seed}"
+            run = runner.train(name, replace(arm, seed=seed), folders, start)
+            score = runner.score(run, found, runner.out / "cut-graphs")
+            scores.append([score[column] for column in columns])
+        label = f"CCPL {weight:g} on {features}" if weight else "CUT"
+        means[label] = dict(zip(columns, np.mean(scores, 0), strict=True))
+        spreads[label] = [f"±{x:.2g}" for x in np.std(scores, 0, ddof=1)]
+    return runner.keep("cut.md", comparison_table(means, columns, spreads))
 
 
 def _pair(runner: Runner, name: str, found: list[Case], **changes: Any) -> dict[str, Means]:

@@ -3,4 +3,11 @@
 from underpaint.lab.methods.cut import export, presets, recipe
 from underpaint.lab.recipe import Method
 
-METHOD = Method(recipe.CutSettings, recipe.CutRecipe, presets, export.graphs, export.manifest)
+METHOD = Method(
+    recipe.CutSettings,
+    recipe.CutRecipe,
+    presets,
+    export.graphs,
+    export.manifest,
+    recipe.CutRecipe.load_run,
+)

@@ -18,10 +18,10 @@ def cut_ccpl() -> CutSettings:
 def cut_reduced_start() -> CutSettings:
     """A small CUT on small pictures, for `cut-reduced` to start from."""
     return CutSettings(
-        steps=4000, batch=1, floor=1, adam_rate=4e-4, crop=96, side=136, width=24, blocks=4
+        steps=6000, batch=1, floor=1, adam_rate=4e-4, crop=96, side=136, width=24, blocks=4
     )
 
 
 def cut_reduced() -> CutSettings:
     """Its second part. --weights.ccpl 0.5 adds CCPL."""
-    return replace(cut_reduced_start(), steps=1500, seed=1, warmup=30, decay=0.8, floor=0)
+    return replace(cut_reduced_start(), steps=700, seed=1, warmup=30, decay=0.8, floor=0)

@@ -1,17 +1,23 @@
 """Training CUT: a least-squares GAN with PatchNCE, and CCPL as an option."""
 
 from dataclasses import dataclass, field
+from typing import Literal
 
 import torch
 from torch import Tensor
 
 from underpaint.errors import UnderpaintError
-from underpaint.lab.data import Batch, Cropping, Sampling
+from underpaint.lab.data import Batch, Cropping, Data, Sampling
 from underpaint.lab.losses.ccpl import CCPL
 from underpaint.lab.losses.patch_nce import PatchNCE
 from underpaint.lab.methods.cut.network import Discriminator, Generator
-from underpaint.lab.recipe import Adversary, Losses, Recipe, gan_adam, weighted
+from underpaint.lab.nets.vgg import STYLE_LAYERS, VGG, width
+from underpaint.lab.recipe import Adversary, Losses, Recipe, Weights, gan_adam, weighted
 from underpaint.lab.settings import Settings
+
+type Encoder = Literal["generator", "vgg"]
+
+VGG_LAYERS = STYLE_LAYERS[1:]  # as for the CCPL paper's own network
 
 
 @dataclass(frozen=True)
@@ -22,7 +28,6 @@ class CutWeights:
     nce: float = 1.0
     """PatchNCE, as the mean over a source picture and one of the target kind."""
     ccpl: float = 0.0
-    """On the three deepest of the generator's own layers that PatchNCE reads."""
 
 
 @dataclass(frozen=True)
@@ -30,6 +35,8 @@ class CutSettings(Settings):
     RECIPE = "cut"
 
     weights: CutWeights = field(default_factory=CutWeights)
+    ccpl_on: Encoder = "generator"
+    """Whose features CCPL compares: the three deepest that PatchNCE reads, or a frozen VGG-16's."""
     adam_rate: float = 2e-4
     crop: int = 256
     """The side of a crop, a multiple of 4."""
@@ -72,7 +79,22 @@ class CutRecipe(Recipe):
         self.adversaries = (Adversary(discriminator, least_squares_loss, settings.adam_rate),)
         self.settings, self.network = settings, Generator(settings.width, settings.blocks)
         self.nce = PatchNCE(self.network.channels, settings.patches)
-        self.ccpl = CCPL(self.network.channels, layers=(2, 3, 4))
+        self.vgg = VGG(layers=VGG_LAYERS).channels_last() if settings.ccpl_on == "vgg" else None
+        self.ccpl = CCPL(list(map(width, VGG_LAYERS)) if self.vgg else self.network.channels[2:])
+
+    def prepare(self, data: Data) -> None:
+        if self.vgg:
+            self.vgg.load_imagenet()
+            self.vgg.normalise(self.vgg.mean_activations(map(data.content, range(32))))
+
+    def load_run(self, weights: Weights, data: Data) -> None:
+        """Start from another run. If its CCPL was on other features, the heads start anew."""
+        if any(key.startswith("vgg.") for key in weights) != bool(self.vgg):
+            self.prepare(data)
+            own = "vgg.", "ccpl."
+            weights = {key: x for key, x in weights.items() if not key.startswith(own)}
+            weights |= {key: x for key, x in self.state_dict().items() if key.startswith(own)}
+        self.load_state_dict(weights)
 
     def optimisers(self) -> list[torch.optim.Optimizer]:
         return [gan_adam(self, self.settings.adam_rate)]
@@ -94,6 +116,10 @@ class CutRecipe(Recipe):
         losses = {
             "adversary": (adversary.score(results[:count]) - 1).square(),
             "nce": self.nce(after, before),
-            "ccpl": self.ccpl([x[:count] for x in after], [x[:count] for x in before]),
         }
+        if self.vgg:
+            compared = (list(self.vgg(x).values()) for x in (results[:count], batch["content"]))
+        else:
+            compared = ([x[:count] for x in maps[2:]] for maps in (after, before))
+        losses["ccpl"] = self.ccpl(*compared)
         return weighted(losses, self.settings.weights)
