@@ -92,17 +92,20 @@ class Stylizer(Keywords):
         self._hider.check(painter)
         return self._hider.restyle(picture, painter, via_photo).tagged(metadata)
 
-    def stream(self, frames: Iterable[Source]) -> Iterator[Any]:
-        """Paint the frames of one clip as they come, steadily. Each gives an array."""
+    def stream(self, frames: Iterable[Source], *, real_time: bool = False) -> Iterator[Any]:
+        """Paint the frames of one clip as they come, steadily. Each gives an array.
+
+        `real_time` keeps brushwork's pace in fast motion, for a source that drops frames itself.
+        """
         self._refuse_hiding("a stream")
         check_frames(frames)
-        pipeline = Pipeline(self._painter, self._wiped)
+        pipeline = Pipeline(self._painter, self._wiped, real_time)
         return (like(pipeline.paint(read_picture(frame)), frame) for frame in frames)
 
     def live(self, frames: Iterable[Source]) -> Iterator[Any]:
         """As `stream`, for a source that does not wait: frames that come meanwhile are dropped."""
         check_frames(frames)
-        return self.stream(latest(frames))
+        return self.stream(latest(frames), real_time=True)
 
     def lut(self, source: Source, progress: Progress | None = None) -> Lut:
         """This look as one table for a picture, a folder of pictures or a clip."""

@@ -7,6 +7,7 @@ from PIL import Image
 from samples import PAINTING, error, files_here, load, photo, save, strokes, video
 
 from underpaint import Stylizer, UnderpaintError
+from underpaint.render.brushwork import keyframes
 from underpaint.render.network import NetworkRenderer
 
 
@@ -107,6 +108,17 @@ def test_strokes_are_calmer_than_frame_by_frame_on_a_noisy_pan(stylizer):
     steady, apart = list(stylizer.stream(frames)), [alone(stylizer, x) for x in frames]
     calm, restless = (error(x[-1][:, 40:200], x[-2][:, 43:203]) for x in (steady, apart))
     assert calm < 0.7 * restless
+
+
+def test_in_real_time_fast_motion_brings_no_early_keyframes(brushwork, monkeypatch):
+    painted, paint = [], keyframes.paint
+    monkeypatch.setattr(keyframes, "paint", lambda *given: painted.append(1) or paint(*given))
+    scene = photo(384, 256)
+    frames = [scene[:, 12 * i :][:, :128] for i in range(keyframes.INTERVAL + 1)]
+    list(brushwork.stream(frames, real_time=True))
+    assert len(painted) == 2
+    list(brushwork.stream(frames))
+    assert len(painted) > 4
 
 
 def test_what_vanishes_leaves_no_ghost(either):

@@ -48,4 +48,4 @@ def run(arguments: argparse.Namespace) -> None:
 def _print(rows: Callable[[Path], Iterable[tuple[str, str]]]) -> None:
     with tempfile.TemporaryDirectory() as folder:
         for name, figure in rows(Path(folder)):
-            print(f"{name:46}{figure}", flush=True)
+            print(f"{name:50} {figure}", flush=True)

@@ -73,6 +73,8 @@ class Past(Protocol):
 
     state: Any
     """The renderer's own, carried from frame to frame. It starts as None."""
+    real_time: bool
+    """Whether the source drops the frames that come while one is painted."""
 
     @property
     def flow(self) -> NDArray[np.float32] | None:

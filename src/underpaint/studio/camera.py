@@ -28,7 +28,8 @@ class Camera:
 
     def choose(self, look: str) -> None:
         stylizer = LOOK.validate_json(look).stylizer(self.gallery)
-        self._paintings = map(Image.fromarray, stylizer.stream(iter(self._frames.pop, None)))
+        paintings = stylizer.stream(iter(self._frames.pop, None), real_time=True)
+        self._paintings = map(Image.fromarray, paintings)
 
     def paint(self, data: bytes) -> bytes:
         try:

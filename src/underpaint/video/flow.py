@@ -81,7 +81,8 @@ class FlowBlender:
     motion: Motion
     """That of the frame which is being painted."""
 
-    def __init__(self) -> None:
+    def __init__(self, real_time: bool = False) -> None:
+        self.real_time = real_time
         self.state: Any = None
         self._last: Any = None  # the last painting with its grey frame, so that they warp as one
 

@@ -33,8 +33,10 @@ type Draft = tuple[Take, Sequence[Inference]]
 class Pipeline:
     """Paints the frames of one clip, in order. Each goes through `clean` first."""
 
-    def __init__(self, painter: Painter, clean: Callable[[Pixels], Pixels]) -> None:
-        self._painter, self._clean = painter.for_clips, clean
+    def __init__(
+        self, painter: Painter, clean: Callable[[Pixels], Pixels], real_time: bool = False
+    ) -> None:
+        self._painter, self._clean, self._real_time = painter.for_clips, clean, real_time
         self._cuts, self._fades, self._size = CutDetector(), FadeTracker(), (0, 0)
         self._shot: Shot | None = None
 
@@ -114,7 +116,7 @@ class Pipeline:
             self._fades.restart()
         elif window == earlier:
             return shot
-        self._shot = Shot(self._painter, window, self._fades)
+        self._shot = Shot(self._painter, window, self._fades, self._real_time)
         self._cuts.restart(thumbnail_of(frame[window]))
         return self._shot
 

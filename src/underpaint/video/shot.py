@@ -75,14 +75,16 @@ class Shot:
     thread may take frames that another has yet to render.
     """
 
-    def __init__(self, painter: Painter, window: Window, fades: FadeTracker) -> None:
+    def __init__(
+        self, painter: Painter, window: Window, fades: FadeTracker, real_time: bool
+    ) -> None:
         self._painter, self.window = painter, window
         # Of `take`: the fade, the flow, the conditioning, and the scene and light that it suits.
         self._fades, self._staleness = fades, 0.0
         self._tracker = MotionTracker(careful=painter.renderer.flow == "careful")
         self._conditioning: Vector | None = None
         # Of `render`: each region's last painting.
-        self._pasts = [FlowBlender() for _ in painter.mixes]
+        self._pasts = [FlowBlender(real_time) for _ in painter.mixes]
 
     def take(self, frame: Pixels, masks: Masks, beside: Executor) -> Take:
         """Take the next frame, at the size of the result. One thread, `beside`, finds the flow."""

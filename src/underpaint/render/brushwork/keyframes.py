@@ -73,8 +73,13 @@ class Keyframe:
     def size(self) -> tuple[int, int]:
         return size_of(self.end)
 
-    def follow(self, canvas: Canvas, subject: Floats, flow: Floats, manner: Manner) -> Keyframe:
-        """Take the next frame, recoloured, and its flow. Gives itself moved on, or a successor."""
+    def follow(
+        self, canvas: Canvas, subject: Floats, flow: Floats, manner: Manner, real_time: bool
+    ) -> Keyframe:
+        """Take the next frame, recoloured, and its flow. Gives itself moved on, or a successor.
+
+        In `real_time` none comes early: the frames that it would cost make the next one urgent too.
+        """
         speed = blur(cv2.magnitude(*cv2.split(flow)), 3)
         flow = flow * cv2.merge([np.clip(speed / AT_REST - 1, 0, 1)] * 2)
         offsets = flow if self.offsets is None else flow + warped(self.offsets, flow)
@@ -85,7 +90,7 @@ class Keyframe:
         wrong = np.maximum(wrong, _from_outside(offsets))
         moved = replace(self, age=self.age + 1, offsets=offsets, change=change)
         is_due = moved.age >= INTERVAL and (wrong.any() or offsets.any())
-        if is_due or wrong.mean() > URGENT:
+        if is_due or (wrong.mean() > URGENT and not real_time):
             return moved._successor(canvas, subject, wrong, manner)
         return moved
 

@@ -77,7 +77,7 @@ class BrushworkRenderer:
         if past.state is None or flow is None or past.state.size != size_of(canvas.photo):
             past.state = Keyframe.first(canvas, found.output, manner)
         else:
-            past.state = past.state.follow(canvas, found.output, flow, manner)
+            past.state = past.state.follow(canvas, found.output, flow, manner, past.real_time)
         return past.state.shown()
 
     def _manner(self, region: Region, table: Vector) -> Manner:
