@@ -52,14 +52,14 @@ def gallery(folder: Path) -> None:
 def clip() -> None:
     """A camera that pans, turns and zooms over a photo and comes back, beside its painting."""
     frames = []
-    for angle in np.linspace(0, 2 * np.pi, 40, endpoint=False):
+    for angle in np.linspace(0, 2 * np.pi, 30, endpoint=False):
         middle, reach = 235 + 25 * np.sin(angle), 185 + 18 * np.cos(angle)
         turned = ASTRONAUT.rotate(3 * np.sin(angle), Image.Resampling.BICUBIC)
         box = middle - reach, 20, middle + reach, 20 + 1.5 * reach
-        frames.append(turned.resize((480, 360), Image.Resampling.LANCZOS, box))
+        frames.append(turned.resize((360, 270), Image.Resampling.LANCZOS, box))
     pairs = zip(frames, Stylizer("starry-night").stream(frames), strict=True)
     first, *rest = (Image.fromarray(np.hstack(pair)) for pair in pairs)
-    first.save(PICTURES / "clip.webp", append_images=rest, duration=60, loop=0, quality=55)
+    first.save(PICTURES / "clip.webp", append_images=rest, duration=80, loop=0, quality=45)
 
 
 def photo_mode() -> None:
