@@ -1,6 +1,6 @@
 """Unpaired translation by CUT, with CCPL as an option (CCPL paper, section 4.4)."""
 
-from underpaint.lab.methods.cut import export, presets, recipe
+from underpaint.lab.methods.cut import export, presets, recipe, warm_start
 from underpaint.lab.recipe import Method
 
 METHOD = Method(
@@ -9,5 +9,5 @@ METHOD = Method(
     presets,
     export.graphs,
     export.manifest,
-    recipe.CutRecipe.load_run,
+    warm_start.load_run,
 )

@@ -12,7 +12,7 @@ from underpaint.lab.losses.ccpl import CCPL
 from underpaint.lab.losses.patch_nce import PatchNCE
 from underpaint.lab.methods.cut.network import Discriminator, Generator
 from underpaint.lab.nets.vgg import STYLE_LAYERS, VGG, width
-from underpaint.lab.recipe import Adversary, Losses, Recipe, Weights, gan_adam, weighted
+from underpaint.lab.recipe import Adversary, Losses, Recipe, gan_adam, weighted
 from underpaint.lab.settings import Settings
 
 type Encoder = Literal["generator", "vgg"]
@@ -86,15 +86,6 @@ class CutRecipe(Recipe):
         if self.vgg:
             self.vgg.load_imagenet()
             self.vgg.normalise(self.vgg.mean_activations(map(data.content, range(32))))
-
-    def load_run(self, weights: Weights, data: Data) -> None:
-        """Start from another run. If its CCPL was on other features, the heads start anew."""
-        if any(key.startswith("vgg.") for key in weights) != bool(self.vgg):
-            self.prepare(data)
-            own = "vgg.", "ccpl."
-            weights = {key: x for key, x in weights.items() if not key.startswith(own)}
-            weights |= {key: x for key, x in self.state_dict().items() if key.startswith(own)}
-        self.load_state_dict(weights)
 
     def optimisers(self) -> list[torch.optim.Optimizer]:
         return [gan_adam(self, self.settings.adam_rate)]
